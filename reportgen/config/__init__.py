@@ -1,0 +1,1 @@
+"""The config's schema, and YAML with line numbers."""

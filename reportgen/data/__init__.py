@@ -1,0 +1,1 @@
+"""From a file, generator or DataFrame to a split, typed dataset."""

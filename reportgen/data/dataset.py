@@ -1,0 +1,21 @@
+"""A dataset as the models see it."""
+
+from dataclasses import dataclass
+
+from reportgen.records.base import Array
+from reportgen.records.data import Column, DataCard
+
+
+@dataclass(frozen=True)
+class Dataset:
+    X: Array  # float64, one column per entry of `columns`
+    columns: tuple[Column, ...]
+    y: Array  # indexes into `card.classes`
+    labels: Array  # each class as the user's own code knows it: integers, booleans or text
+    train: Array  # row numbers, in the order that train_test_split gives
+    test: Array  # empty under `split: none`
+    folds: list[tuple[Array, Array]]  # (fit, validate) row numbers of X, repeat after repeat
+    groups: Array | None  # per row, when rows are held out by group
+    times: Array | None  # per row, when rows are held out by time
+    cases: Array | None  # the rows of `predict:`, coded like X
+    card: DataCard

@@ -1,0 +1,1 @@
+"""How a fitted model decides, as numbers. Nothing here draws."""

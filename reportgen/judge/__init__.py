@@ -1,0 +1,1 @@
+"""Significance, the verdict, and the comparison with a baseline."""

@@ -1,0 +1,1 @@
+"""The model catalogue, preprocessing, fitting, search and scoring."""

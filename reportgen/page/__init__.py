@@ -1,0 +1,1 @@
+"""From records and figures to the page and the other output files."""

@@ -1,0 +1,1 @@
+"""Frozen dataclasses of plain numbers: what stages hand on and the cache stores."""

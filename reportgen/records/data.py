@@ -1,0 +1,71 @@
+"""What a report may say about a dataset. No record here holds a row."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Literal
+
+from reportgen.records.base import Note
+
+Kind = Literal["number", "category", "boolean", "date", "time"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """How to read one column of a feature matrix, in which NaN is a missing cell.
+
+    A category or boolean is an index into `categories`, a date is days since 1970-01-01,
+    and a time of day is hours since midnight.
+    """
+
+    name: str
+    kind: Kind = "number"
+    categories: tuple[str, ...] = ()
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind in ("category", "boolean")
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    """A feature over all labelled rows: enough to notice that it changed."""
+
+    name: str
+    kind: Kind
+    missing: int
+    fingerprint: str
+    mean: float | None = None
+    spread: float | None = None
+    shares: dict[str, float] = field(default_factory=dict)  # the commonest categories
+
+
+@dataclass(frozen=True)
+class DataCard:
+    target: str
+    rows: int  # labelled rows
+    train_rows: int
+    test_rows: int
+    folds: int  # per repeat; 0 without cross-validation
+    repeats: int
+    classes: list[str]
+    class_counts: list[int]
+    positive: int | None  # for two classes, the one that F1, recall and ROC AUC are about
+    features: list[ColumnProfile]
+    left_out: dict[str, str]  # column name -> a key under `left_out` in the messages
+    automatic_features: list[str]  # what would be chosen today, were there no baseline
+    reading: list[Note]  # where the rows came from, and how they were read and split
+    findings: list[Note]  # each says what to do
+    fingerprint: str  # features and labels as read, whatever the file's format
+    rows_fingerprint: str  # the labels in order, and which rows are held out
+    credit: str = ""
+
+
+def value_text(kind: Kind, value: float, digits: int = 4) -> str:
+    """A value of a number, date or time column as a reader would write it."""
+    if kind == "date":
+        moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * 86400))
+        return moment.isoformat(" ").removesuffix(" 00:00:00").removesuffix(":00")
+    if kind == "time":
+        minutes, seconds = divmod(round(value * 3600), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}" + (f":{seconds:02}" if seconds else "")
+    return repr(float(f"{value:.{digits}g}") + 0.0).removesuffix(".0")
