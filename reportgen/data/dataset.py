@@ -19,3 +19,4 @@ class Dataset:
     times: Array | None  # per row, when rows are held out by time
     cases: Array | None  # the rows of `predict:`, coded like X
     card: DataCard
+    plot: tuple[int, int] | None = None  # `plot:`, as indexes into `columns`

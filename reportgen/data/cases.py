@@ -1,0 +1,108 @@
+"""New rows to predict, coded like the rows that the models were fitted on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reportgen.config.schema import DatasetSpec, ReadOptions
+from reportgen.data import cells as text
+from reportgen.data.conventions import find_conventions
+from reportgen.data.files import locate, read_table
+from reportgen.data.kinds import ColumnReader
+from reportgen.data.labels import meaning
+from reportgen.data.memory import typed_table
+from reportgen.data.numbers import plain_number
+from reportgen.data.sources import companion_options, is_headerless
+from reportgen.data.table import Table
+from reportgen.errors import SettingError, UserError, did_you_mean
+from reportgen.records.base import Array
+from reportgen.records.data import Column
+
+Cases = tuple[Array, tuple[Column, ...]]
+
+
+def read_cases(path: Path, columns: Sequence[Column], options: ReadOptions) -> Cases:
+    """The rows of a file, and `columns` with any new categories appended."""
+    return _code(_read_file(path, str(path), columns, options), columns, options)
+
+
+def configured_cases(
+    spec: DatasetSpec, folder: Path, main: ColumnReader, columns: Sequence[Column]
+) -> Cases:
+    options = companion_options(spec, is_headerless(main.table))
+    if isinstance(spec.predict, str):
+        path = locate(folder, spec.predict, "predict")
+        table = _read_file(path, spec.predict, columns, options)
+    else:
+        table = _inline(spec.predict or [], main.table, columns)
+    return _code(table, columns, options, main.conventions.day_first)
+
+
+def unknown_keys(rows: Sequence[Mapping[str, Any]], table: Table) -> list[SettingError]:
+    return [
+        SettingError(
+            f"There is no column '{key}'.{did_you_mean(key, table.names)}", "predict", index, key
+        )
+        for index, row in enumerate(rows)
+        for key in row
+        if table.find(key) is None
+    ]
+
+
+def _inline(rows: Sequence[Mapping[str, Any]], main: Table, columns: Sequence[Column]) -> Table:
+    by_index = [{main.find(key): value for key, value in row.items()} for row in rows]
+    names = [column.name for column in columns]
+    values = [[row.get(main.find(name)) for row in by_index] for name in names]
+    return replace(typed_table("`predict`", names, values), line_word="case")
+
+
+def _read_file(path: Path, source: str, columns: Sequence[Column], options: ReadOptions) -> Table:
+    table = read_table(path, source, options, [column.name for column in columns])
+    if absent := [column.name for column in columns if table.find(column.name) is None]:
+        listed = ", ".join(f"'{name}'" for name in absent[:10])
+        raise UserError(
+            f"{source} has no column {listed}, which the model needs."
+            + did_you_mean(absent[0], table.names)
+        )
+    if not len(table):
+        raise UserError(f"{source} has no rows of data.")
+    return table
+
+
+def _code(
+    table: Table, columns: Sequence[Column], options: ReadOptions, day_first: bool | None = None
+) -> Cases:
+    places = [place for column in columns if (place := table.find(column.name)) is not None]
+    measures = [p for p, column in zip(places, columns, strict=True) if not column.is_categorical]
+    conventions = find_conventions(table, measures, options)
+    if conventions.day_first is None:
+        conventions = replace(conventions, day_first=day_first)
+    reader = ColumnReader(table, conventions)
+    X = np.empty((len(table), len(columns)))
+    extended = list(columns)
+    for index, (place, column) in enumerate(zip(places, columns, strict=True)):
+        if column.is_categorical:
+            X[:, index], extended[index] = _code_categories(reader, place, column)
+        else:
+            X[:, index] = reader.read_as(place, column.kind)
+    return X, tuple(extended)
+
+
+def _code_categories(reader: ColumnReader, place: int, column: Column) -> tuple[Array, Column]:
+    found = reader.distinct(place)
+    code_of = {name: code for code, name in enumerate(column.categories)}
+    is_boolean = column.kind == "boolean"
+    are_numbers = all(plain_number(name) is not None for name in column.categories)
+    by_meaning = {meaning(name): name for name in column.categories} if is_boolean else {}
+    codes = np.full(len(found.texts), np.nan)
+    gaps = text.is_missing_word(found.texts) & (is_boolean or are_numbers)
+    for index in np.flatnonzero(~gaps):
+        name = found.texts[int(index)].as_py()
+        number = plain_number(name, reader.conventions.decimal) if are_numbers else None
+        if name not in code_of:
+            name = by_meaning.get(meaning(name), name) if number is None else str(number)
+        codes[index] = code_of.setdefault(name, len(code_of))
+    return found.per_row(codes), replace(column, categories=tuple(code_of))

@@ -1,0 +1,191 @@
+"""Delimited text: its separator, then its cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from reportgen.config.schema import ReadOptions
+from reportgen.data.cells import text_cells
+from reportgen.data.layout import HEAD_ROWS, Layout, Row, find_layout, names_held
+from reportgen.data.table import Cells, Table, check_size, row_numbers
+from reportgen.data.tidy import tidy_table
+from reportgen.errors import SettingError, UserError
+from reportgen.records.base import Array, note
+
+# In order of preference: commas and spaces also turn up inside cells.
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "space"}
+HEAD_CHARACTERS = 500_000
+BATCH_CELLS = 500_000
+
+
+def read_delimited(source: str, text: str, options: ReadOptions, expected: Sequence[str]) -> Table:
+    csv.field_size_limit(2**31 - 1)
+    separator = _given_separator(options.separator)
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
+        separator = separator or declared[1]
+        text = text[declared.end() - 1 :]
+    head_lines = _head_lines(text, options.header or 0)
+    separator = separator or _find_separator(head_lines, expected)
+    if separator == " ":
+        text = "\n".join(map(_single_spaced, _lines(text)))
+    head = _head_rows(head_lines, separator)
+    layout = find_layout(source, head, options.header, expected)
+
+    start = sum(map(len, islice(_lines(text), layout.first_line - 1)))
+    body = text[start:].rstrip("\n")
+    line_count = body.count("\n") + 1
+    check_size(source, line_count, layout.width)
+    short: dict[int, int] = {}
+    if cells := _parse_quickly(body, separator, layout.width, line_count):
+        lines = row_numbers(line_count, layout.first_line)
+    else:
+        cells, lines, short = _parse_strictly(source, body, separator, layout)
+
+    table = tidy_table(source, layout, cells, lines)
+    if short and len(kept := np.intersect1d(table.lines, list(short))):
+        raise _ragged(source, kept[0], short[kept[0]], layout)
+    name = SEPARATORS.get(separator)
+    said = note(f"reading.{name}_separated") if name else note("reading.separated", mark=separator)
+    return replace(table, line_word="line", separator=separator, notes=[said, *table.notes])
+
+
+def _given_separator(word: str | None) -> str | None:
+    if word is None:
+        return None
+    by_name = {name: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t", "spaces": " "}
+    mark = by_name.get(word.lower(), word)
+    if len(mark) != 1 or mark in '"\r\n':
+        raise SettingError(
+            f"`separator` must be one character, tab or space, not '{word}'.", "separator"
+        )
+    return mark
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
+
+
+def _single_spaced(line: str) -> str:
+    return re.sub(r'("[^"]*")|[ \t]+', lambda run: run[1] or " ", line.strip(" \t\n"))
+
+
+def _head_lines(text: str, header_line: int) -> list[str]:
+    lines: list[str] = []
+    size = 0
+    for line in islice(_lines(text), min(header_line, len(text)) + HEAD_ROWS):
+        if size > HEAD_CHARACTERS and len(lines) > header_line + 20:
+            break
+        lines.append(line)
+        size += len(line)
+    return lines
+
+
+def _head_rows(lines: Sequence[str], separator: str) -> list[Row]:
+    if separator == " ":
+        lines = [_single_spaced(line) + "\n" for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
+    for cells in reader:
+        rows.append(Row(line, [cell.strip() for cell in cells]))
+        line = reader.line_num + 1
+    return rows
+
+
+def _find_separator(lines: Sequence[str], expected: Sequence[str]) -> str:
+    def merit(separator: str) -> tuple[bool, bool, float]:
+        rows = [row for row in _head_rows(lines, separator) if row.filled]
+        divided = [row for row in rows if row.filled > 1]
+        if not divided:
+            return False, False, 0
+        length, count = Counter(len(row.cells) for row in divided).most_common(1)[0]
+        share = count / len(rows)
+        held = names_held(divided[:50], expected)
+        named = any(
+            n and len(row.cells) > length / 2 for n, row in zip(held, divided, strict=False)
+        )
+        return named, share > 0.5 and separator != " ", share
+
+    present = [mark for mark in SEPARATORS if any(mark in line for line in lines)]
+    merits = {mark: merit(mark) for mark in present}
+    best = max(merits, key=merits.__getitem__, default=",")
+    return best if merits and (merits[best][0] or merits[best][2] > 0.3) else ","
+
+
+def _parse_quickly(body: str, separator: str, width: int, line_count: int) -> list[Cells] | None:
+    """The columns, if every line is one whole row. Otherwise line numbers need the slow way."""
+    spaced_quotes = '"' in body and f'{separator} "' in body
+    if spaced_quotes or not separator.isascii() or body[body.rfind("\n") + 1 :].count('"') % 2:
+        return None
+    first = next(csv.reader(_lines(body), delimiter=separator), [])
+    names = [str(index) for index in range(max(width, min(len(first), width + 100)))]
+    try:
+        parsed = pyarrow.csv.read_csv(
+            pa.py_buffer((body + "\n").encode()),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns: list[Cells] = parsed.columns
+    overflows = any(cells.null_count < len(cells) for cells in columns[width:])
+    return None if overflows or parsed.num_rows != line_count else columns[:width]
+
+
+def _parse_strictly(
+    source: str, body: str, separator: str, layout: Layout
+) -> tuple[list[Cells], Array, dict[int, int]]:
+    """The columns, each row's line, and the length of short rows, which may be mere notes."""
+    if separator != " ":
+        body = re.sub(rf'" +(?={re.escape(separator)}|\n|$)', '"', body)
+    reader = csv.reader(_lines(body), delimiter=separator, skipinitialspace=True, strict=True)
+    width, line = layout.width, layout.first_line
+    chunks: list[list[Cells]] = [[] for _ in range(width)]
+    batch: list[list[str]] = []
+    lines, short = [], {}
+
+    def store_batch() -> None:
+        for chunk, column in zip(chunks, zip(*batch, strict=True), strict=False):
+            chunk.append(text_cells([cell or None for cell in column]))
+        batch.clear()
+
+    try:
+        for cells in reader:
+            if len(cells) < width:
+                short[line] = len(cells)
+                cells += [""] * (width - len(cells))
+            elif len(cells) > width and "".join(cells[width:]).strip():
+                raise _ragged(source, line, len(cells), layout)
+            batch.append(cells[:width])
+            lines.append(line)
+            line = layout.first_line + reader.line_num
+            if len(batch) * width > BATCH_CELLS:
+                store_batch()
+    except csv.Error:
+        raise UserError(
+            f"{source}, line {line}: a quote is not closed where its cell ends. "
+            'Close it, and write a quote inside a quoted cell twice ("").'
+        ) from None
+    store_batch()
+    return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.array(lines, int), short
+
+
+def _ragged(source: str, line: int, length: int, layout: Layout) -> UserError:
+    cure = "Quote any cell that holds the separator" if length > layout.width else "Complete it"
+    return UserError(
+        f"{source}, line {line}: the row has {length} cell{'s' * (length != 1)}, but the table "
+        f"has {layout.width} columns. {cure}, or set `separator:` or `header:` if the table was "
+        "misread."
+    )

@@ -1,0 +1,158 @@
+"""From a path to a table, whatever the file's format."""
+
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from reportgen.config import limits
+from reportgen.config.schema import ReadOptions
+from reportgen.data.memory import typed_table
+from reportgen.data.table import Table, check_size
+from reportgen.errors import SettingError, UserError, did_you_mean
+from reportgen.records.base import note
+
+ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp932": "cp932", "cp1252": "cp1252"}
+GZIP, ZIP, OLD_EXCEL, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+
+
+def locate(folder: Path, written: str, key: str) -> Path:
+    try:
+        path = folder / Path(written).expanduser()
+        if path.is_dir():
+            raise SettingError(f"{written} is a folder, not a table.", key)
+        if path.exists():
+            return path
+        nearby = [other.name for other in path.parent.glob("*.*")]
+    except (OSError, RuntimeError, ValueError):
+        nearby = []
+    hint = did_you_mean(Path(written).name, nearby)
+    raise SettingError(f"There is no file {written}.{hint if '?' in hint else ''}", key)
+
+
+def read_table(path: Path, source: str, options: ReadOptions, expected: Sequence[str]) -> Table:
+    """`source` is the path as the user wrote it; `expected` are names the header should hold."""
+    raw = _read_bytes(path, source)
+    if raw.startswith((ZIP, OLD_EXCEL)):
+        from reportgen.data.sheets import read_workbook
+
+        with _damaged(source, "an Excel workbook"):
+            if raw.startswith(ZIP):
+                members = zipfile.ZipFile(io.BytesIO(raw)).infolist()
+                _check_bytes(source, sum(member.file_size for member in members))
+            return read_workbook(source, raw, options, expected)
+    if raw.startswith(PARQUET) and not raw[4:5].isalnum() and b"\0" in raw:
+        with _damaged(source, "a Parquet file"):
+            return _read_parquet(source, raw)
+
+    text, encoding = _decode(source, raw, options.encoding)
+    del raw
+    if re.match(r"(?:\s*+%[^\n]*+)*+\s*+@relation\s", text, re.IGNORECASE):
+        with _damaged(source, "an ARFF file"):
+            table = _read_arff(source, text)
+    else:
+        from reportgen.data.delimited import read_delimited
+
+        table = read_delimited(source, text, options, expected)
+    return replace(table, notes=[note("reading.encoding", encoding=encoding), *table.notes])
+
+
+def _read_bytes(path: Path, source: str) -> bytes:
+    try:
+        _check_bytes(source, path.stat().st_size)
+        raw = path.read_bytes()
+        if not raw.startswith(GZIP):
+            return raw
+        unpacked = io.BytesIO()
+        with gzip.open(io.BytesIO(raw)) as stream:
+            while block := stream.read(1 << 24):
+                unpacked.write(block)
+                _check_bytes(source, unpacked.tell())
+        return unpacked.getvalue()
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise UserError(f"{source} is a damaged or incomplete gzip file.") from None
+    except OSError as error:
+        raise UserError(f"{source} cannot be read: {error.strerror}.") from None
+
+
+def _check_bytes(source: str, size: int) -> None:
+    if size > limits.TABLE_BYTES:
+        raise UserError(
+            f"{source} holds more than the limit of {limits.TABLE_BYTES:,} bytes. Use a part of it."
+        )
+
+
+@contextmanager
+def _damaged(source: str, what: str) -> Iterator[None]:
+    """Each reader has its own errors for bad bytes, and a Rust panic is not even an Exception."""
+    try:
+        yield
+    except (UserError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        raise UserError(f"{source} cannot be read as {what}: {error}") from None
+
+
+def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, str]:
+    if encoding is None:
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(raw, cp_isolation=list(ENCODINGS), preemptive_behaviour=False).best()
+        if match is None:
+            raise UserError(
+                f"{source} is not text in UTF-8, UTF-16, cp932 or cp1252, nor an Excel or Parquet "
+                "file. If it is text in another encoding, name that under `encoding:`."
+            )
+        text, encoding = str(match), ENCODINGS.get(match.encoding, match.encoding)
+    else:
+        try:
+            text = raw.decode(encoding)
+        except UnicodeDecodeError as error:
+            line = raw.count(b"\n", 0, error.start) + 1
+            raise UserError(
+                f"{source}, line {line}: the text is not {encoding}. Correct or remove `encoding:`."
+            ) from None
+        except (LookupError, ValueError):
+            raise SettingError(f"There is no text encoding '{encoding}'.", "encoding") from None
+    if "\r" in text:
+        text = re.sub("\r\r?\n?", "\n", text) if "\r\r\n" in text else text.replace("\r\n", "\n")
+        text = text.replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UserError(
+            f"{source}, line {line}: there is a NUL character, so this is not plain text. "
+            "If it is UTF-16 without a byte-order mark, set `encoding: utf-16-le`."
+        )
+    return text.removeprefix("\ufeff").removesuffix("\x1a"), encoding
+
+
+def _read_parquet(source: str, raw: bytes) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    file = ParquetFile(pa.BufferReader(raw))
+    check_size(source, file.metadata.num_rows, file.metadata.num_columns)
+    read = file.read()
+    read.validate(full=True)
+    names = [name for name in read.column_names if not name.startswith("__index_level_")]
+    return typed_table(source, names, read.columns[: len(names)], in_memory=False)
+
+
+def _read_arff(source: str, text: str) -> Table:
+    import arff
+
+    try:
+        content = arff.loads(text)
+    except arff.ArffException as error:
+        cause = re.sub("(?<=.)(?=[A-Z])", " ", type(error).__name__).lower()
+        raise UserError(f"{source}, line {error.line}: this is not valid ARFF ({cause}).") from None
+    names, kinds = zip(*content["attributes"], strict=True)
+    columns = [[row[index] for row in content["data"]] for index in range(len(names))]
+    nominal = frozenset(index for index, kind in enumerate(kinds) if isinstance(kind, list))
+    return typed_table(source, names, columns, nominal, in_memory=False)

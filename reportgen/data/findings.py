@@ -1,0 +1,126 @@
+"""What a reader should know about the data before trusting a score."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from reportgen.data.dataset import Dataset
+from reportgen.data.table import fold, shortlist
+from reportgen.records.base import Array, Note, note
+
+IMBALANCED_ABOVE = 0.75
+RARE_BELOW_ROWS = 10
+SMALL_TEST_ROWS = 100
+MANY_MISSING = 0.15
+PREDICTOR_ROWS = 2_000
+PREDICTOR_CELLS = 2_000_000
+
+
+def find_all(dataset: Dataset, unlabelled: int, generated: bool) -> list[Note]:
+    return [
+        *(() if generated else _near_perfect_predictors(dataset)),
+        *_duplicates(dataset),
+        *_similar_labels(dataset.card.classes),
+        *_imbalance(dataset),
+        *_rare_classes(dataset),
+        *_small_test(len(dataset.test)),
+        *_missing_cells(dataset),
+        *([note("finding.unlabelled", n=unlabelled)] if unlabelled else []),
+    ]
+
+
+def _imbalance(dataset: Dataset) -> Iterator[Note]:
+    card = dataset.card
+    largest = int(np.argmax(card.class_counts))
+    share = card.class_counts[largest] / card.rows
+    if share > IMBALANCED_ABOVE:
+        yield note("finding.imbalance", label=card.classes[largest], share=share)
+
+
+def _rare_classes(dataset: Dataset) -> Iterator[Note]:
+    classes, counts = dataset.card.classes, np.array(dataset.card.class_counts)
+    trained = np.bincount(dataset.y[dataset.train], minlength=len(classes))
+    tested = np.bincount(dataset.y[dataset.test], minlength=len(classes))
+    is_split = len(dataset.test) > 0
+    single = (counts == 1) & (trained == 1)
+    rare = (counts < RARE_BELOW_ROWS) & ~single & (trained > 0)
+    for key, marked in (
+        ("finding.untrained_classes", trained == 0),
+        ("finding.single_row_classes", single),
+        ("finding.rare_classes", rare & (is_split or bool(dataset.folds))),
+        ("finding.untested_classes", (tested == 0) & ~single & is_split),
+    ):
+        if marked.any():
+            yield note(key, labels=shortlist([classes[i] for i in np.flatnonzero(marked)], 20))
+
+
+def _small_test(rows: int) -> Iterator[Note]:
+    if 0 < rows < SMALL_TEST_ROWS:
+        # Half of the 95% Wilson interval at its widest.
+        margin = 0.98 / math.sqrt(rows + 1.96**2)
+        yield note("finding.small_test", n=rows, points=round(100 * margin))
+
+
+def _similar_labels(classes: Sequence[str]) -> Iterator[Note]:
+    alike = defaultdict(list)
+    for label in classes:
+        alike[fold(label).rstrip(".")].append(label)
+    if similar := [label for labels in alike.values() if len(labels) > 1 for label in labels]:
+        yield note("finding.similar_labels", labels=shortlist(similar, 20))
+
+
+def _missing_cells(dataset: Dataset) -> Iterator[Note]:
+    card = dataset.card
+    gappy = [feature for feature in card.features if feature.missing > MANY_MISSING * card.rows]
+    if gappy:
+        yield note(
+            "finding.missing_cells",
+            columns=shortlist([feature.name for feature in gappy]),
+            share=max(feature.missing for feature in gappy) / card.rows,
+        )
+
+
+def _duplicates(dataset: Dataset) -> Iterator[Note]:
+    if not len(dataset.test):
+        return
+    hashes = _row_hashes(dataset.X) + dataset.y.astype(np.uint64)
+    count = int(pd.Series(hashes[dataset.test]).isin(hashes[dataset.train]).sum())
+    if count >= 0.01 * len(dataset.test):
+        yield note("finding.duplicates", n=count, share=count / len(dataset.test))
+
+
+def _row_hashes(X: Array) -> Array:
+    weights = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * 2 + 1
+    step = max(1, 100_000 // X.shape[1])
+    hashes = []
+    for start in range(0, len(X), step):
+        bits = X[start : start + step].view(np.uint64)
+        # Round numbers end in zero bits, which would multiply away.
+        mixed = (bits ^ (bits >> 32)) * weights
+        hashes.append((mixed ^ (mixed >> 29)) @ weights)
+    return np.concatenate(hashes)
+
+
+def _near_perfect_predictors(dataset: Dataset) -> Iterator[Note]:
+    """Predict each row by its neighbour in one column's order, which memorising cannot win."""
+    size = min(
+        len(dataset.train), PREDICTOR_ROWS, max(200, PREDICTOR_CELLS // len(dataset.columns))
+    )
+    rows = np.random.default_rng(0).choice(dataset.train, size, replace=False)
+    y = dataset.y[rows]
+    counts = np.bincount(y)
+    judged = counts >= 5
+    if size < 30 or judged.sum() < 2:
+        return
+    weight_of_class = judged / np.maximum(counts - 1, 1) / judged.sum()
+    values = np.nan_to_num(dataset.X[rows].T, nan=np.inf)
+    order = np.argsort(values, axis=1, kind="stable")
+    values, labels = np.take_along_axis(values, order, axis=1), y[order]
+    ordered = np.array([not column.is_categorical for column in dataset.columns])[:, None]
+    agrees = (labels[:, 1:] == labels[:, :-1]) & (ordered | (values[:, 1:] == values[:, :-1]))
+    scores = (agrees * weight_of_class[labels[:, 1:]]).sum(axis=1)
+    if names := [dataset.columns[index].name for index in np.flatnonzero(scores >= 0.96)]:
+        yield note("finding.near_perfect", columns=shortlist(names))

@@ -1,0 +1,73 @@
+"""Signs that a column names things or people instead of describing them."""
+
+import re
+import unicodedata
+
+from reportgen.data import cells as text
+from reportgen.data.table import Cells
+
+PERSON = (
+    "customer|client|user|patient|employee|member|student|person|owner|contact|manager|agent|"
+    "author|passenger|applicant|doctor|teacher|driver|player|rep|salesperson|staff|buyer|seller|"
+    "assignee|respondent|participant|subject|guest|sender|recipient"
+)
+ID_NAME = re.compile(
+    rf"(^| )(id|uuid|guid|uid|identifier|ssn|mrn|iban)( \d+)?$|^id |[^ -~]id$|"
+    rf"^({PERSON}|row|record|order|account|item|product|session|case|sample|loan|transaction)id$|"
+    rf"^({PERSON}|account|card) (no|nr|num|number|code|key)$|"
+    r"(顧客|会員|社員|患者|学籍)(番号|コード)$"
+)
+SERIAL_NAME = re.compile(
+    r"(^| )(no|nr|number|code|key|ref|reference|serial|ticket|invoice)$|(番号|コード)$"
+)
+ROW_NAME = re.compile(r"(unnamed \d+|index|idx|row|row ?(no|num|number|names?)|no|level 0|連番|)")
+MEASURE_NAME = re.compile(
+    r"\b(age|years?|length|width|height|weight|mass|size|temp|temperature|price|amount|income|"
+    r"dose|score|count|hours|distance|speed|[xyz] ?\d*)\b|年齢|年度|身長|体重|温度|金額|点数"
+)
+PERSON_NAME = re.compile(
+    rf"(({PERSON}|first|last|full|given|family|middle|nick|sur|fore) ?)?names?|"
+    r"(home |street |postal |mailing )?address|.*(氏名|名前|住所)|姓|名|フリガナ|ふりがな|"
+    r"(顧客|担当者?|患者|社員|会員)名|担当者"
+)
+PERSON_ROLE = re.compile(rf"\b({PERSON}|by|who)$|(者|担当|顧客)$")
+PHONE_NAME = re.compile(r"\b(phone|telephone|tel|mobile|fax)( ?(no|number))?$|電話")
+
+EMAIL = r"[^\s@]+@[^\s@]+\.\pL{2,}"
+PHONE = r"^(?:\+\d[\d ().-]{7,}|\(?\d{2,5}\)?[ .-]?\d{2,4}[ .-]\d{4}|0\d{9,10})$"
+FULL_NAME = r"^(?:\p{Lu}[\pL'.-]*,? ){1,3}\p{Lu}[\pL'-]+$|^\p{Han}{1,3}[ 　][^ -~]{1,4}$"
+KNOWN_NAME = (
+    r"(?:^|, )(?:Mrs?|Ms|Miss|Dr|James|John|Robert|Michael|William|David|Richard|Thomas|Daniel|"
+    r"Paul|Mark|Peter|Bob|Tom|Mary|Patricia|Jennifer|Linda|Elizabeth|Susan|Sarah|Karen|Emma|Anna|"
+    r"Maria|Alice|Jane|Carol|Laura|Emily|Taro|Hanako)\.? \p{Lu}|"
+    r"\p{Ll} (?:Smith|Johnson|Williams|Jones|Miller|Davis|Garcia|Wilson|Taylor|Lee|Chen|Wang|Kim|"
+    r"Patel|Sato|Suzuki|Tanaka|Müller)$|"
+    r"^(?:佐藤|鈴木|高橋|田中|伊藤|渡辺|山本|中村|小林|加藤|吉田|山田)"
+    r"[ 　]?[^ -~市町村区駅店]{1,3}$"
+)
+
+
+def words_of(name: str) -> str:
+    """`PassengerId` and `passenger_id` both as `passenger id`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.sub(r"[\W_]+", " ", spaced).strip().lower()
+
+
+def has_id_name(name: str) -> bool:
+    words = words_of(name)
+    return any(pattern.search(words) for pattern in (ID_NAME, SERIAL_NAME, PHONE_NAME))
+
+
+def is_personal(words: str, texts: Cells) -> bool:
+    """E-mail addresses, phone numbers and names, which a report must not print."""
+
+    def share(pattern: str) -> float:
+        return float(text.matches(texts, pattern).mean())
+
+    if PERSON_NAME.fullmatch(words) or share(EMAIL) >= 0.3 or share(PHONE) >= 0.5:
+        return True
+    if PHONE_NAME.search(words) and share(r"(?:\d\D{0,2}){7}") >= 0.5:
+        return True
+    if PERSON_ROLE.search(words) and len(texts) >= 4 and share(FULL_NAME) >= 0.8:
+        return True
+    return share(KNOWN_NAME) >= 0.25

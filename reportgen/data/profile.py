@@ -1,0 +1,51 @@
+"""Summaries and fingerprints of columns, which hold no row."""
+
+import hashlib
+import json
+
+import numpy as np
+
+from reportgen.records.base import Array
+from reportgen.records.data import Column, ColumnProfile
+
+SHOWN_CATEGORIES = 10
+SHOWN_FROM_ROWS = 5
+
+
+def fingerprint(*parts: Array | list[str]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(len(part).to_bytes(8, "little"))
+        if isinstance(part, list):
+            digest.update(json.dumps(part).encode())
+        else:
+            digest.update(np.ascontiguousarray(part, "<f8").data)
+    return digest.hexdigest()[:16]
+
+
+def profile_column(column: Column, values: Array) -> ColumnProfile:
+    gaps = np.isnan(values)
+    filled = values[~gaps] if gaps.any() else values
+    # However its two values are spelled, a boolean column says the same.
+    spelling = list(column.categories) if column.kind == "category" else []
+    known = (
+        column.name,
+        column.kind,
+        int(gaps.sum()),
+        fingerprint([column.kind], spelling, values),
+    )
+    if not len(filled):
+        return ColumnProfile(*known)
+    if column.is_categorical:
+        counts = np.bincount(filled.astype(np.intp))
+        shares = {
+            column.categories[index]: round(float(counts[index] / len(filled)), 4)
+            for index in np.argsort(-counts, kind="stable")[:SHOWN_CATEGORIES]
+            if counts[index] >= SHOWN_FROM_ROWS
+        }
+        return ColumnProfile(*known, shares=shares)
+    # Squares of 1e200 overflow and those of 1e-200 vanish, so work near 1.
+    scale = float(max(filled.max(), -filled.min())) or 1.0
+    scaled = filled / scale
+    mean, spread = (float(f"{float(value) * scale:.4g}") for value in (scaled.mean(), scaled.std()))
+    return ColumnProfile(*known, mean=mean, spread=spread)

@@ -1,0 +1,104 @@
+"""Why a column should not be a feature, judged on the training rows alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from reportgen.data import cells as text
+from reportgen.data import identifiers as signs
+from reportgen.data.kinds import Typed
+from reportgen.data.table import Cells
+from reportgen.records.base import Array, sample_rows
+
+ROWS_PER_COPIED_VALUE = 10
+PROBE_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class Training:
+    mask: Array  # per labelled row
+    y: Array  # of the training rows, in the table's order
+    table_rows: int  # labelled or not
+
+    @cached_property
+    def classes(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.y)))
+
+
+def reason_to_leave_out(column: Typed, training: Training) -> str | None:
+    values = column.values[training.mask]
+    is_filled = ~np.isnan(values)
+    filled = values if is_filled.all() else values[is_filled]
+    if not len(filled):
+        return "empty"
+    # One value among gaps is a tick box, which may well say something.
+    if len(filled) == len(values) and filled.min() == filled.max():
+        return "constant"
+    if _copies_target(filled, is_filled, training):
+        return "target_copy"
+    if column.kind == "category":
+        return _judge_text(signs.words_of(column.name), filled, column.texts)
+    if column.kind == "number" and _are_whole(filled[:PROBE_ROWS]) and _are_whole(filled):
+        return _judge_integers(signs.words_of(column.name), filled, training.table_rows)
+    return None
+
+
+def _are_whole(values: Array) -> bool:
+    return bool((values == np.floor(values)).all())
+
+
+def _copies_target(filled: Array, is_filled: Array, training: Training) -> bool:
+    enough = max(ROWS_PER_COPIED_VALUE * training.classes, 0.9 * len(is_filled))
+    if len(filled) < enough or len(pd.unique(filled[:PROBE_ROWS])) > training.classes:
+        return False
+    y = training.y[is_filled]
+    value_of_class = np.full(y.max() + 1, np.nan)
+    value_of_class[y] = filled
+    codes = value_of_class[~np.isnan(value_of_class)]
+    return len(set(codes)) == training.classes and bool((value_of_class[y] == filled).all())
+
+
+def _judge_integers(words: str, filled: Array, table_rows: int) -> str | None:
+    low, high, rows = float(filled.min()), float(filled.max()), len(filled)
+    is_dense = rows - 1 <= high - low < 1.05 * table_rows
+    named_row = signs.ROW_NAME.fullmatch(words) is not None
+    if not (is_dense or named_row or signs.has_id_name(words)):
+        return None
+    count = len(pd.unique(filled))
+    if count == rows >= 3 and named_row:
+        return "row_number"
+    if count == rows and is_dense and not signs.MEASURE_NAME.search(words):
+        # A few measurements can fill a range by chance, though hardly the one that starts at 1.
+        counts_from_one = low >= 0 and high <= table_rows
+        if rows >= (10 if counts_from_one else 30):
+            return "row_number"
+    is_phone = signs.PHONE_NAME.search(words) and low >= 1e6
+    return "identifier" if is_phone or _named_as_identifier(words, count, rows) else None
+
+
+def _named_as_identifier(words: str, count: int, rows: int) -> bool:
+    if signs.ID_NAME.search(words):
+        return (count >= 3 and count >= 0.8 * rows) or (count >= 10 and rows <= 10 * count)
+    return signs.SERIAL_NAME.search(words) is not None and count >= max(10, 0.9 * rows)
+
+
+def _judge_text(words: str, filled: Array, all_texts: Cells) -> str | None:
+    present = np.flatnonzero(np.bincount(filled.astype(np.intp)))
+    count, rows = len(present), len(filled)
+    texts = all_texts.take(sample_rows(present, 500))
+    if signs.is_personal(words, texts) or _named_as_identifier(words, count, rows):
+        return "identifier"
+    mostly_unique = count >= max(5, 0.9 * rows) or count >= max(50, 0.6 * rows)
+    if _is_prose(texts) and (mostly_unique or count >= max(20, 0.3 * rows)):
+        return "free_text"
+    return "identifier" if mostly_unique else None
+
+
+def _is_prose(texts: Cells) -> bool:
+    spaces = text.to_numpy(pc.count_substring(texts, " ")).mean()
+    # Japanese has no spaces, but sentences have hiragana where names and codes have little.
+    hiragana = text.to_numpy(pc.count_substring_regex(texts, r"\p{Hiragana}")).mean()
+    return bool(spaces >= 3 or hiragana >= 4)

@@ -1,0 +1,71 @@
+"""Which columns become features, and why each of the others does not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.data.kinds import ColumnReader, Typed
+from reportgen.data.request import Request
+from reportgen.data.roles import Training, reason_to_leave_out
+from reportgen.errors import UserError
+
+# When nothing else is left, the first of these is kept.
+LAST_RESORTS = ("target_copy", "row_number", "identifier", "free_text", "constant")
+
+
+@dataclass(frozen=True)
+class Selection:
+    features: dict[int, Typed]  # by index in the table, in the order that models see them
+    left_out: dict[str, str]
+    automatic: list[str]
+
+
+def select_features(
+    reader: ColumnReader, request: Request, training: Training | None, pinned: Sequence[str] | None
+) -> Selection:
+    """Without `training`, no column is left out for what it holds."""
+    table = reader.table
+    others = [c for c in range(len(table.names)) if c != request.target and c not in table.spacers]
+    reasons = {column: reason for column in others if (reason := request.barred(column))}
+    if request.features is None:
+        candidates = [column for column in others if column not in reasons]
+    else:
+        candidates = [column for column in request.features if column not in reasons]
+        training = pinned = None
+    found = (table.find(name) for name in pinned or ())
+    kept = [c for c in found if c is not None and c != request.target and c not in request.exclude]
+    if kept:
+        kept = list(dict.fromkeys([*kept, *request.plot]))
+
+    typed: dict[int, Typed] = {}
+    for column in dict.fromkeys([*candidates, *kept]):
+        try:
+            typed[column] = reader.read(
+                column, column in request.categorical or column in table.categorical
+            )
+        except UserError:
+            # A column that the baseline never used must not stop the comparison.
+            if not kept or column in kept:
+                raise
+    candidates = [column for column in candidates if column in typed]
+    for column in set(candidates) - set(request.plot):
+        if training and (reason := reason_to_leave_out(typed[column], training)):
+            reasons[column] = reason
+
+    automatic = [c for c in candidates if c not in reasons] or _last_resort(candidates, reasons)
+    features = {column: typed[column] for column in kept or automatic}
+    if not features:
+        raise UserError(
+            f"{table.source} has no column to predict from: all but the target are empty or "
+            "left out. Check `features:`, `exclude:` and `separator:`."
+        )
+    left_out = {
+        table.names[column]: reasons.get(column, "not_in_baseline")
+        for column in others
+        if column not in features
+    }
+    return Selection(features, left_out, [table.names[column] for column in automatic])
+
+
+def _last_resort(candidates: list[int], reasons: dict[int, str]) -> list[int]:
+    usable = [column for column in candidates if reasons[column] in LAST_RESORTS]
+    return sorted(usable, key=lambda column: LAST_RESORTS.index(reasons[column]))[:1]

@@ -1,0 +1,169 @@
+"""Which rows are held out, and the folds among the rest."""
+
+import math
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn import model_selection
+
+from reportgen.config.schema import CrossValidation, Split
+from reportgen.data.dataset import Dataset
+from reportgen.errors import SettingError
+from reportgen.records.base import Array, Note, note
+
+Fold = tuple[Array, Array]
+REPEAT_BELOW_ROWS = 2_000
+STRATIFY_UP_TO_GROUPS = 5_000  # StratifiedGroupKFold takes a Python step per group and fold
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What a split may look at."""
+
+    y: Array
+    groups: Array | None = None
+    times: Array | None = None
+
+    def take(self, rows: Array) -> "Rows":
+        groups, times = (None if key is None else key[rows] for key in (self.groups, self.times))
+        return Rows(self.y[rows], groups, times)
+
+
+def hold_out(rows: Rows, split: Split | None, seed: int, by: str) -> tuple[Array, Array, Note]:
+    """Training rows, test rows and how they were chosen. `by` names the group or time column."""
+    everything = np.arange(len(rows.y))
+    if split is None:
+        return everything, everything[:0], note("reading.no_split")
+    try:
+        if rows.times is not None:
+            train, test = _latest(rows.times, split.test_size)
+            return train, test, note("reading.split_time", n=len(test), column=by)
+        if rows.groups is not None:
+            splitter = model_selection.GroupShuffleSplit(
+                1, test_size=split.test_size, random_state=seed
+            )
+            train, test = next(splitter.split(everything, groups=rows.groups))
+            return train, test, note("reading.split_group", n=len(test), column=by)
+        train, test, key = _at_random(rows.y, split, seed)
+        return train, test, note(key, n=len(test), seed=str(seed))
+    except ValueError:
+        what = f"different values of '{by}'" if by else "rows"
+        raise SettingError(
+            f"There are too few {what} to hold out {split.test_size:.0%} and train on the rest. "
+            "Lower `test_size`, or set `split: none`.",
+            "split",
+        ) from None
+
+
+def _at_random(y: Array, split: Split, seed: int) -> tuple[Array, Array, str]:
+    def divide(rows: Array, strata: Array | None) -> list[Array]:
+        parts: list[Array] = model_selection.train_test_split(
+            rows, test_size=split.test_size, random_state=seed, stratify=strata
+        )
+        return parts
+
+    if not split.stratify:
+        train, test = divide(np.arange(len(y)), None)
+        return train, test, "reading.split_random"
+    alone = np.bincount(y)[y] == 1
+    rest = np.flatnonzero(~alone)
+    try:
+        (train, test), key = divide(rest, y[rest]), "reading.split_stratified"
+    except ValueError:
+        (train, test), key = divide(rest, None), "reading.split_unstratified"
+    return np.concatenate([train, np.flatnonzero(alone)]), test, key
+
+
+def _latest(times: Array, share: float) -> Fold:
+    order = np.argsort(times, kind="stable")
+    starts = _moment_starts(times[order])
+    if not len(starts):
+        raise ValueError("every row has the same time")
+    cut = _nearest(starts, len(times) - math.ceil(share * len(times)))
+    return order[:cut], order[cut:]
+
+
+def _moment_starts(ordered: Array) -> Array:
+    """The places where a cut does not part equal times."""
+    return np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
+
+
+def _nearest(starts: Array, wanted: int) -> int:
+    return int(starts[np.abs(starts - wanted).argmin()])
+
+
+def outer_folds(
+    rows: Rows, train: Array, cv: CrossValidation | None, seed: int
+) -> tuple[list[Fold], int, list[Note]]:
+    """The folds as row numbers, how many repeats they make up, and what to say of them."""
+    if cv is None:
+        return [], 0, []
+    repeats = (3 if len(train) < REPEAT_BELOW_ROWS else 1) if cv.repeats == "auto" else cv.repeats
+    rounds = _rounds(rows.take(train), cv.folds, repeats, seed)
+    if not rounds:
+        return [], 0, [note("reading.no_folds")]
+    count = len(rounds[0])
+    kind = (
+        "time" if rows.times is not None else "group" if rows.groups is not None else "stratified"
+    )
+    notes = [note(f"reading.folds_{kind}", folds=count, repeats=len(rounds))]
+    if count < cv.folds:
+        notes.append(note("reading.fewer_folds", folds=count, asked=cv.folds))
+    folds = [(train[fit], train[validate]) for each in rounds for fit, validate in each]
+    return folds, len(rounds), notes
+
+
+def inner_folds(dataset: Dataset, rows: Array, folds: int, seed: int) -> list[Fold]:
+    """Folds for a parameter search, as positions in `rows`. Empty if there can be none."""
+    rounds = _rounds(Rows(dataset.y, dataset.groups, dataset.times).take(rows), folds, 1, seed)
+    return rounds[0] if rounds else []
+
+
+def _rounds(rows: Rows, folds: int, repeats: int, seed: int) -> list[list[Fold]]:
+    """For each repeat, the same number of folds, each with two classes or more to fit."""
+    counts = np.sort(np.bincount(rows.y, minlength=2))
+    if counts[-1] < 2 or counts[-2] < 1:
+        return []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # the data card names the rare classes
+        if rows.times is not None:
+            rounds = [_forward(rows.times, folds)]
+        else:
+            # With more folds than this, some would be scored on a single class.
+            folds = min(folds, max(2, int(counts[-2])))
+            rounds = _shuffled(rows, folds, repeats, seed)
+    rounds = [_usable(each, rows.y) for each in rounds]
+    count = min(map(len, rounds), default=0)
+    return [each[:count] for each in rounds] if count >= 2 else []
+
+
+def _shuffled(rows: Rows, folds: int, repeats: int, seed: int) -> list[list[Fold]]:
+    kind = model_selection.StratifiedKFold
+    if rows.groups is not None:
+        groups = len(np.unique(rows.groups))
+        if groups < 2:
+            return []
+        folds = min(folds, groups)
+        few = groups <= STRATIFY_UP_TO_GROUPS
+        kind = model_selection.StratifiedGroupKFold if few else model_selection.GroupKFold
+    # One generator through all repeats is what RepeatedStratifiedKFold does.
+    splitter = kind(folds, shuffle=True, random_state=np.random.RandomState(seed))
+    return [list(splitter.split(rows.y, rows.y, rows.groups)) for _ in range(repeats)]
+
+
+def _forward(times: Array, folds: int) -> list[Fold]:
+    """TimeSeriesSplit's folds, with each cut moved to where the time changes."""
+    order = np.argsort(times, kind="stable")
+    starts = _moment_starts(times[order])
+    if not len(starts):
+        return []
+    size = max(1, len(times) // (folds + 1))
+    cuts = sorted({_nearest(starts, len(times) - size * back) for back in range(1, folds + 1)})
+    ends = [*cuts[1:], len(times)]
+    return [(order[:cut], order[cut:end]) for cut, end in zip(cuts, ends, strict=True)]
+
+
+def _usable(folds: Iterable[Fold], y: Array) -> list[Fold]:
+    return [(fit, held) for fit, held in folds if len(held) and len(fit) and np.ptp(y[fit]) > 0]
