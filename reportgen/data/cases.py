@@ -61,14 +61,13 @@ def _inline(rows: Sequence[Mapping[str, Any]], main: Table, columns: Sequence[Co
 
 def _read_file(path: Path, source: str, columns: Sequence[Column], options: ReadOptions) -> Table:
     table = read_table(path, source, options, [column.name for column in columns])
+    table.require_rows()
     if absent := [column.name for column in columns if table.find(column.name) is None]:
         listed = ", ".join(f"'{name}'" for name in absent[:10])
         raise UserError(
             f"{source} has no column {listed}, which the model needs."
             + did_you_mean(absent[0], table.names)
         )
-    if not len(table):
-        raise UserError(f"{source} has no rows of data.")
     return table
 
 

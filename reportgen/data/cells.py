@@ -52,7 +52,7 @@ class Distinct:
 def distinct(cells: Cells, missing: Sequence[str] = ()) -> Distinct:
     found = _encode(cells)
     written = as_text(found.texts)
-    texts = normalise(pc.utf8_trim_whitespace(written), "NFC")
+    texts = normalise(pc.replace_substring(pc.utf8_trim_whitespace(written), "\xa0", " "), "NFC")
     texts = blank_out(texts, is_among(texts, (*ALWAYS_MISSING, *map(str.strip, missing))))
     return Distinct(texts, found.codes) if texts.equals(written) else found.respelled(texts)
 

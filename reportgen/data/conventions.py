@@ -30,15 +30,14 @@ def find_conventions(table: Table, columns: Sequence[int], options: ReadOptions)
     if not columns:
         return Conventions(options, options.decimal or ".")
     rows = sample_rows(np.arange(len(table)), max(20, SAMPLE_CELLS // len(columns)))
-    taken = pa.array(rows)
-    sample = pa.concat_arrays([_take(table.cells[column], taken) for column in columns])
+    sample = pa.concat_arrays([_take(table.cells[column], rows) for column in columns])
     sample = pc.utf8_trim_whitespace(sample.fill_null(""))
     decimal = options.decimal or _decimal_mark(table, columns, rows, sample)
     return Conventions(options, decimal, order_evidence(sample)[1])
 
 
-def _take(cells: Cells, rows: Cells) -> Cells:
-    return text.whole(cells).take(rows)
+def _take(cells: Cells, rows: Array) -> Cells:
+    return text.whole(cells.take(rows))
 
 
 def _decimal_mark(table: Table, columns: Sequence[int], rows: Array, sample: Cells) -> str:

@@ -31,7 +31,7 @@ ONE_ORDER = (
 
 def parse_dates(texts: Cells, day_first: bool) -> Array:
     """NaN where a text is no date. A moment with a time zone is moved to UTC."""
-    if (iso := _cast_iso(texts[:8])) is not None and (iso := _cast_iso(texts)) is not None:
+    if _cast_iso(texts[:8]) is not None and (iso := _cast_iso(texts)) is not None:
         return iso
     texts = _simplify(texts)
     days = np.full(len(texts), np.nan)

@@ -1,6 +1,7 @@
 """Delimited text: its separator, then its cells."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -25,30 +26,35 @@ HEAD_CHARACTERS = 500_000
 BATCH_CELLS = 500_000
 
 
-def read_delimited(source: str, text: str, options: ReadOptions, expected: Sequence[str]) -> Table:
+def read_delimited(
+    source: str, utf8: bytes, options: ReadOptions, expected: Sequence[str]
+) -> Table:
     csv.field_size_limit(2**31 - 1)
     separator = _given_separator(options.separator)
-    if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
-        separator = separator or declared[1]
-        text = text[declared.end() - 1 :]
-    head_lines = _head_lines(text, options.header or 0)
+    if declared := re.match(rb'(?i)"?sep=([\t !#-~])"?[,;\t]*\n', utf8):
+        separator = separator or declared[1].decode()
+        utf8 = utf8[declared.end() - 1 :]
+    head_lines = _head_lines(utf8, options.header or 0)
     separator = separator or _find_separator(head_lines, expected)
     if separator == " ":
-        text = "\n".join(map(_single_spaced, _lines(text)))
-    head = _head_rows(head_lines, separator)
-    layout = find_layout(source, head, options.header, expected)
+        utf8 = "\n".join(map(_single_spaced, _lines(utf8))).encode()
+    layout = find_layout(source, _head_rows(head_lines, separator), options.header, expected)
 
-    start = sum(map(len, islice(_lines(text), layout.first_line - 1)))
-    body = text[start:].rstrip("\n")
-    line_count = body.count("\n") + 1
+    # Offsets, not slices: each copy of a large file costs as much as parsing it.
+    start = sum(map(len, islice(io.BytesIO(utf8), layout.first_line - 1)))
+    end = len(utf8)
+    while end > start and utf8[end - 1] == ord("\n"):
+        end -= 1
+    line_count = utf8.count(b"\n", start, end) + 1
     check_size(source, line_count, layout.width)
     short: dict[int, int] = {}
-    if cells := _parse_quickly(body, separator, layout.width, line_count):
+    cells = _parse_quickly(utf8, start, end, separator, layout.width)
+    if cells and len(cells[0]) == line_count:
         lines = row_numbers(line_count, layout.first_line)
     else:
-        cells, lines, short = _parse_strictly(source, body, separator, layout)
+        cells, lines, short = _parse_strictly(source, utf8[start:end], separator, layout)
 
-    table = tidy_table(source, layout, cells, lines)
+    table = tidy_table(source, layout, cells, lines, short)
     if short and len(kept := np.intersect1d(table.lines, list(short))):
         raise _ragged(source, kept[0], short[kept[0]], layout)
     name = SEPARATORS.get(separator)
@@ -68,18 +74,20 @@ def _given_separator(word: str | None) -> str | None:
     return mark
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in re.finditer(r"[^\n]*\n|[^\n]+", text))
+def _lines(utf8: bytes, start: int = 0) -> Iterator[str]:
+    stream = io.BytesIO(utf8)
+    stream.seek(start)
+    return map(bytes.decode, stream)
 
 
 def _single_spaced(line: str) -> str:
     return re.sub(r'("[^"]*")|[ \t]+', lambda run: run[1] or " ", line.strip(" \t\n"))
 
 
-def _head_lines(text: str, header_line: int) -> list[str]:
+def _head_lines(utf8: bytes, header_line: int) -> list[str]:
     lines: list[str] = []
     size = 0
-    for line in islice(_lines(text), min(header_line, len(text)) + HEAD_ROWS):
+    for line in islice(_lines(utf8), min(header_line, len(utf8)) + HEAD_ROWS):
         if size > HEAD_CHARACTERS and len(lines) > header_line + 20:
             break
         lines.append(line)
@@ -118,17 +126,18 @@ def _find_separator(lines: Sequence[str], expected: Sequence[str]) -> str:
     return best if merits and (merits[best][0] or merits[best][2] > 0.3) else ","
 
 
-def _parse_quickly(body: str, separator: str, width: int, line_count: int) -> list[Cells] | None:
-    """The columns, if every line is one whole row. Otherwise line numbers need the slow way."""
-    spaced_quotes = '"' in body and f'{separator} "' in body
-    if spaced_quotes or not separator.isascii() or body[body.rfind("\n") + 1 :].count('"') % 2:
-        return None
-    first = next(csv.reader(_lines(body), delimiter=separator), [])
+def _parse_quickly(utf8: bytes, start: int, end: int, separator: str, width: int) -> list[Cells]:
+    """The columns, or none if the rows are not all whole, as only the slow way knows lines."""
+    spaced_quotes = b'"' in utf8 and f'{separator} "'.encode() in utf8
+    ends_in_quote = utf8.count(b'"', utf8.rfind(b"\n", 0, end) + 1) % 2
+    if spaced_quotes or ends_in_quote or not separator.isascii():
+        return []
+    first = next(csv.reader(_lines(utf8, start), delimiter=separator), [])
     names = [str(index) for index in range(max(width, min(len(first), width + 100)))]
     try:
         parsed = pyarrow.csv.read_csv(
-            pa.py_buffer((body + "\n").encode()),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
+            pa.py_buffer(utf8)[start : end + 1],
+            pyarrow.csv.ReadOptions(column_names=names, block_size=4096 * max(1024, width)),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
@@ -138,18 +147,18 @@ def _parse_quickly(body: str, separator: str, width: int, line_count: int) -> li
             ),
         )
     except pa.ArrowInvalid:
-        return None
+        return []
     columns: list[Cells] = parsed.columns
     overflows = any(cells.null_count < len(cells) for cells in columns[width:])
-    return None if overflows or parsed.num_rows != line_count else columns[:width]
+    return [] if overflows else columns[:width]
 
 
 def _parse_strictly(
-    source: str, body: str, separator: str, layout: Layout
+    source: str, body: bytes, separator: str, layout: Layout
 ) -> tuple[list[Cells], Array, dict[int, int]]:
     """The columns, each row's line, and the length of short rows, which may be mere notes."""
     if separator != " ":
-        body = re.sub(rf'" +(?={re.escape(separator)}|\n|$)', '"', body)
+        body = re.sub(rb'" +(?=%b|\n|$)' % re.escape(separator.encode()), b'"', body)
     reader = csv.reader(_lines(body), delimiter=separator, skipinitialspace=True, strict=True)
     width, line = layout.width, layout.first_line
     chunks: list[list[Cells]] = [[] for _ in range(width)]

@@ -1,5 +1,6 @@
 """From a path to a table, whatever the file's format."""
 
+import codecs
 import gzip
 import io
 import re
@@ -52,15 +53,15 @@ def read_table(path: Path, source: str, options: ReadOptions, expected: Sequence
         with _damaged(source, "a Parquet file"):
             return _read_parquet(source, raw)
 
-    text, encoding = _decode(source, raw, options.encoding)
-    del raw
-    if re.match(r"(?:\s*+%[^\n]*+)*+\s*+@relation\s", text, re.IGNORECASE):
+    raw, encoding = _to_utf8(source, raw, options.encoding)
+    raw = _plain_lines(source, raw)
+    if re.match(rb"(?:\s*+%[^\n]*+)*+\s*+@relation\s", raw, re.IGNORECASE):
         with _damaged(source, "an ARFF file"):
-            table = _read_arff(source, text)
+            table = _read_arff(source, raw.decode())
     else:
         from reportgen.data.delimited import read_delimited
 
-        table = read_delimited(source, text, options, expected)
+        table = read_delimited(source, raw, options, expected)
     return replace(table, notes=[note("reading.encoding", encoding=encoding), *table.notes])
 
 
@@ -100,37 +101,49 @@ def _damaged(source: str, what: str) -> Iterator[None]:
         raise UserError(f"{source} cannot be read as {what}: {error}") from None
 
 
-def _decode(source: str, raw: bytes, encoding: str | None) -> tuple[str, str]:
+def _to_utf8(source: str, raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(raw, cp_isolation=list(ENCODINGS), preemptive_behaviour=False).best()
+        # Its defaults are for prose. A table's symbols are no mess, its English column names say
+        # nothing of the other cells, and bytes that are valid UTF-8 are never meant otherwise.
+        found = from_bytes(
+            raw,
+            cp_isolation=list(ENCODINGS),
+            threshold=100,
+            language_threshold=0.7,
+            preemptive_behaviour=False,
+        )
+        match = min(found, key=lambda match: match.encoding != "utf_8", default=None)
         if match is None:
             raise UserError(
                 f"{source} is not text in UTF-8, UTF-16, cp932 or cp1252, nor an Excel or Parquet "
                 "file. If it is text in another encoding, name that under `encoding:`."
             )
-        text, encoding = str(match), ENCODINGS.get(match.encoding, match.encoding)
-    else:
-        try:
-            text = raw.decode(encoding)
-        except UnicodeDecodeError as error:
-            line = raw.count(b"\n", 0, error.start) + 1
-            raise UserError(
-                f"{source}, line {line}: the text is not {encoding}. Correct or remove `encoding:`."
-            ) from None
-        except (LookupError, ValueError):
-            raise SettingError(f"There is no text encoding '{encoding}'.", "encoding") from None
-    if "\r" in text:
-        text = re.sub("\r\r?\n?", "\n", text) if "\r\r\n" in text else text.replace("\r\n", "\n")
-        text = text.replace("\r", "\n")
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+        utf8 = raw if match.encoding == "utf_8" else str(match).encode()
+        return utf8, ENCODINGS.get(match.encoding, match.encoding)
+    try:
+        return raw.decode(encoding).encode(), encoding
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise UserError(
+            f"{source}, line {line}: the text is not {encoding}. Correct or remove `encoding:`."
+        ) from None
+    except (LookupError, ValueError):
+        raise SettingError(f"There is no text encoding '{encoding}'.", "encoding") from None
+
+
+def _plain_lines(source: str, utf8: bytes) -> bytes:
+    """Without a byte-order mark, and with one kind of line end."""
+    if b"\r" in utf8:
+        utf8 = utf8.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\0" in utf8:
+        line = utf8.count(b"\n", 0, utf8.index(b"\0")) + 1
         raise UserError(
             f"{source}, line {line}: there is a NUL character, so this is not plain text. "
             "If it is UTF-16 without a byte-order mark, set `encoding: utf-16-le`."
         )
-    return text.removeprefix("\ufeff").removesuffix("\x1a"), encoding
+    return utf8.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
 
 
 def _read_parquet(source: str, raw: bytes) -> Table:

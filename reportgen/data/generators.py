@@ -76,7 +76,8 @@ def generate(name: str, params: dict[str, Any], seed: int) -> Table:
             # Drop the value that was refused and try again, to find every mistake in one run.
             refused = re.match(r"The '(\w+)' parameter", str(error))
             if refused is None or refused[1] not in given:
-                raise SettingErrors([*errors, SettingError(str(error), "params")]) from None
+                errors.append(SettingError(f"{name} refuses these parameters: {error}", "params"))
+                break
             errors.append(SettingError(str(error), "params", refused[1]))
             del given[refused[1]]
     if errors:

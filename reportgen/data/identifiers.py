@@ -34,7 +34,7 @@ PERSON_ROLE = re.compile(rf"\b({PERSON}|by|who)$|(者|担当|顧客)$")
 PHONE_NAME = re.compile(r"\b(phone|telephone|tel|mobile|fax)( ?(no|number))?$|電話")
 
 EMAIL = r"[^\s@]+@[^\s@]+\.\pL{2,}"
-PHONE = r"^(?:\+\d[\d ().-]{7,}|\(?\d{2,5}\)?[ .-]?\d{2,4}[ .-]\d{4}|0\d{9,10})$"
+PHONE = r"^(?:\+\d[\d ().-]{7,}|(?:\(\d{2,5}\) ?|\d{2,5}[ .-])\d{1,4}[ .-]\d{4}|0\d{9,10})$"
 FULL_NAME = r"^(?:\p{Lu}[\pL'.-]*,? ){1,3}\p{Lu}[\pL'-]+$|^\p{Han}{1,3}[ 　][^ -~]{1,4}$"
 KNOWN_NAME = (
     r"(?:^|, )(?:Mrs?|Ms|Miss|Dr|James|John|Robert|Michael|William|David|Richard|Thomas|Daniel|"

@@ -47,10 +47,13 @@ class ColumnReader:
     def __init__(self, table: Table, conventions: Conventions) -> None:
         self.table = table
         self.conventions = conventions
-        self._remarks: dict[str, dict[str, None]] = defaultdict(dict)
+        self._remarks: set[tuple[int, str]] = set()
 
     def notes(self) -> list[Note]:
-        notes = [note(key, columns=shortlist(list(names))) for key, names in self._remarks.items()]
+        about = defaultdict(list)
+        for column, key in sorted(self._remarks):
+            about[key].append(self.table.names[column])
+        notes = [note(key, columns=shortlist(names)) for key, names in about.items()]
         return [note("reading.decimal_comma"), *notes] if self.conventions.decimal == "," else notes
 
     def distinct(self, column: int) -> Distinct:
@@ -118,8 +121,10 @@ class ColumnReader:
         if unread.any() and self.conventions.options.decimal is None:
             other, other_unit = parse_numbers(texts, OTHER_MARK[mark])
             if np.isnan(other).sum() < np.isnan(values).sum():
-                values, unit = other, other_unit
-                remarks.append("reading.comma_columns" if mark == "." else "reading.point_columns")
+                values, unit, mark = other, other_unit, OTHER_MARK[mark]
+                remarks.append("reading.comma_columns" if mark == "," else "reading.point_columns")
+        if text.matches(texts, rf"\d[{OTHER_MARK[mark]}]\d").any():
+            remarks.append("reading.thousands")
         if unit:
             remarks.append("reading.percent" if unit == "%" else "reading.units")
         return values, remarks
@@ -144,15 +149,14 @@ class ColumnReader:
                     "Set `day_first: true` or `day_first: false`."
                 )
             remarks = ["reading.day_first" if day_first else "reading.month_first"]
-        for key in remarks:
-            self._remarks[key][name] = None
+        self._remarks.update((column, key) for key in remarks)
         values = found.per_row(values)
         return self._clean_numbers(column, values) if kind == "number" else values
 
     def _clean_numbers(self, column: int, values: Array) -> Array:
         unwanted = np.isinf(values)
         if unwanted.any():
-            self._remarks["reading.infinite"][self.table.names[column]] = None
+            self._remarks.add((column, "reading.infinite"))
         for number in listed_numbers(self.conventions.options.missing, self.conventions.decimal):
             unwanted |= values == number
         # One bit pattern for zero and one for NaN, since fingerprints are made of the bits.

@@ -6,8 +6,8 @@ import numpy as np
 
 from reportgen.config import limits
 from reportgen.config.schema import ReadOptions
-from reportgen.data.categories import TRUE_FALSE, Levels, find_levels, sort_texts
-from reportgen.data.cells import distinct, is_text
+from reportgen.data.categories import TRUE_FALSE, Levels, find_levels, numeric_levels, sort_texts
+from reportgen.data.cells import Distinct, distinct, is_text
 from reportgen.data.numbers import plain_number
 from reportgen.data.table import Table, fold
 from reportgen.errors import SettingError, did_you_mean
@@ -31,7 +31,12 @@ def read_target(table: Table, column: int, options: ReadOptions, trusted: bool) 
     found = distinct(cells, options.missing)
     # Text that comes from Python stays text: "10" sorts before "2" for scikit-learn too.
     verbatim = table.in_memory and is_text(cells)
-    levels = Levels(sort_texts(found)) if verbatim else find_levels(found, options)
+    if len(found.texts) > 10 * limits.CLASSES:
+        # Bound to be refused, and the first few values are enough to word the advice.
+        some = numeric_levels(Distinct(found.texts[:100], found.codes[:0]), options)
+        levels = Levels(found, some.numbers if some else None)
+    else:
+        levels = Levels(sort_texts(found)) if verbatim else find_levels(found, options)
     _check_classes(table.names[column], levels, trusted)
     classes = levels.values.texts.to_pylist()
     if levels.numbers and all(isinstance(n, int) and abs(n) < 2**63 for n in levels.numbers):

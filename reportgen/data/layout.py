@@ -11,6 +11,7 @@ from reportgen.errors import UserError
 from reportgen.records.base import Note, note
 
 HEAD_ROWS = 200
+TITLE_ROWS = 50  # the header is looked for this far down
 # A number, date or time in any spelling: what a header does not hold.
 FIGURE = re.compile(r"[-+−($€£¥]{0,2} ?[.,]?\d[-+−\d.,:/ eETZ'年月日]*[%)€円]?")
 GAPS = frozenset((*ALWAYS_MISSING, *MISSING_WORDS))
@@ -49,7 +50,7 @@ def names_held(rows: Sequence[Row], expected: Sequence[str]) -> list[int]:
         return [0] * len(rows)
     held = []
     for position, row in enumerate(rows):
-        words = [] if position > 50 else [cell for cell in row.cells if cell[-2:-1] != "."]
+        words = [] if position > TITLE_ROWS else row.cells
         held.append(len(wanted.intersection(map(fold, words))))
         if held[-1] == len(wanted) and row.filled > 2:
             break

@@ -12,7 +12,7 @@ from reportgen.data.categories import find_levels
 from reportgen.data.conventions import find_conventions
 from reportgen.data.dataset import Dataset
 from reportgen.data.findings import find_all
-from reportgen.data.kinds import ColumnReader
+from reportgen.data.kinds import ColumnReader, Typed
 from reportgen.data.labels import Target, default_positive, named_positive, read_target
 from reportgen.data.profile import fingerprint, profile_column
 from reportgen.data.request import Request, find_request
@@ -20,6 +20,7 @@ from reportgen.data.roles import Training
 from reportgen.data.selection import select_features
 from reportgen.data.sources import Source, open_source
 from reportgen.data.splits import Rows, hold_out, outer_folds
+from reportgen.data.threads import map_columns
 from reportgen.errors import SettingError, SettingErrors, UserError
 from reportgen.records.base import Array, Note, note
 from reportgen.records.data import DataCard
@@ -47,8 +48,9 @@ def load_dataset(
     training = None if source.curated else Training(is_train, y[is_train], len(source.table))
     selection = select_features(reader, request, training, pinned_features)
     _require_in_test_file(source, list(selection.features))
-    columns, values = zip(*(c.as_feature() for c in selection.features.values()), strict=True)
-    profiles = list(map(profile_column, columns, values))
+    features = map_columns(Typed.as_feature, selection.features.values(), len(y))
+    profiles = map_columns(lambda feature: profile_column(*feature), features, len(y))
+    columns, values = zip(*features, strict=True)
     cases = None
     if spec.predict:
         cases, columns = configured_cases(spec, folder, reader, columns)
@@ -187,6 +189,9 @@ def _split(
 def _side_by_side(columns: Sequence[Array]) -> Array:
     """np.column_stack, in blocks that fit the processor's cache."""
     X = np.empty((len(columns[0]), len(columns)))
-    for start in range(0, len(X), 4096):
-        X[start : start + 4096] = np.array([values[start : start + 4096] for values in columns]).T
+
+    def fill(start: int) -> None:
+        X[start : start + 8192] = np.array([values[start : start + 8192] for values in columns]).T
+
+    map_columns(fill, range(0, len(X), 8192), len(X))
     return X

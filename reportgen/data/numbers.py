@@ -20,7 +20,7 @@ COMMON_GAPS = (*text.ALWAYS_MISSING, "NA", "N/A", "n/a", "NULL", "null", "None",
 PROBE_ROWS = 64
 
 
-def digits_pattern(mark: str) -> str:
+def _digits_pattern(mark: str) -> str:
     thousands = f"[{OTHER_MARK[mark]} '’]"
     grouped = (
         rf"[1-9]\d{{0,2}}(?:{thousands}\d{{3}})+|[1-9]\d?(?:{thousands}\d\d)+{thousands}\d{{3}}"
@@ -31,7 +31,7 @@ def digits_pattern(mark: str) -> str:
 def number_pattern(mark: str) -> str:
     return (
         rf"^(?P<lead>\(?[-+−–▲△]?) ?(?P<currency>{CURRENCY})? ?(?P<sign>[-−]?)"
-        rf"(?P<digits>{digits_pattern(mark)}(?:[eE][-+]?\d+)?|(?i:inf|infinity)|∞)"
+        rf"(?P<digits>{_digits_pattern(mark)}(?:[eE][-+]?\d+)?|(?i:inf|infinity)|∞)"
         rf" ?(?P<unit>{UNIT})?(?P<tail>[-)]?)$"
     )
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 
 from reportgen.data import cells as text
@@ -29,7 +28,7 @@ class Training:
 
 
 def reason_to_leave_out(column: Typed, training: Training) -> str | None:
-    values = column.values[training.mask]
+    values = column.values.compress(training.mask)
     is_filled = ~np.isnan(values)
     filled = values if is_filled.all() else values[is_filled]
     if not len(filled):
@@ -52,7 +51,10 @@ def _are_whole(values: Array) -> bool:
 
 def _copies_target(filled: Array, is_filled: Array, training: Training) -> bool:
     enough = max(ROWS_PER_COPIED_VALUE * training.classes, 0.9 * len(is_filled))
-    if len(filled) < enough or len(pd.unique(filled[:PROBE_ROWS])) > training.classes:
+    if (
+        len(filled) < enough
+        or len(set(filled[: training.classes + 20].tolist())) > training.classes
+    ):
         return False
     y = training.y[is_filled]
     value_of_class = np.full(y.max() + 1, np.nan)
@@ -67,7 +69,8 @@ def _judge_integers(words: str, filled: Array, table_rows: int) -> str | None:
     named_row = signs.ROW_NAME.fullmatch(words) is not None
     if not (is_dense or named_row or signs.has_id_name(words)):
         return None
-    count = len(pd.unique(filled))
+    ordered = np.sort(filled)
+    count = int((ordered[1:] != ordered[:-1]).sum()) + 1
     if count == rows >= 3 and named_row:
         return "row_number"
     if count == rows and is_dense and not signs.MEASURE_NAME.search(words):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from reportgen.data.kinds import ColumnReader, Typed
 from reportgen.data.request import Request
 from reportgen.data.roles import Training, reason_to_leave_out
+from reportgen.data.threads import map_columns
 from reportgen.errors import UserError
 
 # When nothing else is left, the first of these is kept.
@@ -36,23 +37,25 @@ def select_features(
     if kept:
         kept = list(dict.fromkeys([*kept, *request.plot]))
 
-    typed: dict[int, Typed] = {}
-    for column in dict.fromkeys([*candidates, *kept]):
+    def examine(column: int) -> tuple[Typed, str | None] | None:
         try:
-            typed[column] = reader.read(
-                column, column in request.categorical or column in table.categorical
-            )
+            read = reader.read(column, column in request.categorical or column in table.categorical)
         except UserError:
-            # A column that the baseline never used must not stop the comparison.
-            if not kept or column in kept:
-                raise
-    candidates = [column for column in candidates if column in typed]
-    for column in set(candidates) - set(request.plot):
-        if training and (reason := reason_to_leave_out(typed[column], training)):
-            reasons[column] = reason
+            if kept and column not in kept:
+                return None  # a column that the baseline never used must not stop the comparison
+            raise
+        if training is None or column in request.plot or column in reasons:
+            return read, None
+        return read, reason_to_leave_out(read, training)
+
+    wanted = list(dict.fromkeys([*candidates, *kept]))
+    examined = zip(wanted, map_columns(examine, wanted, len(table)), strict=True)
+    results = {column: result for column, result in examined if result}
+    reasons |= {column: reason for column, (_, reason) in results.items() if reason}
+    candidates = [column for column in candidates if column in results]
 
     automatic = [c for c in candidates if c not in reasons] or _last_resort(candidates, reasons)
-    features = {column: typed[column] for column in kept or automatic}
+    features = {column: results[column][0] for column in kept or automatic}
     if not features:
         raise UserError(
             f"{table.source} has no column to predict from: all but the target are empty or "

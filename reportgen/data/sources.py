@@ -58,14 +58,9 @@ def open_source(spec: DatasetSpec, folder: Path, seed: int) -> Source:
     else:
         origin = note("reading.inline")
         source = Source(inline_table(spec.data))
-    _require_rows(source.table)
+    source.table.require_rows()
     table = replace(source.table, notes=[origin, *source.table.notes])
     return replace(source, table=table)
-
-
-def _require_rows(table: Table) -> None:
-    if not len(table):
-        raise UserError(f"{table.source} has no rows of data.")
 
 
 def _open_builtin(name: str) -> Source:
@@ -105,11 +100,11 @@ def _open_files(spec: DatasetSpec, file: str, folder: Path) -> Source:
     table = read_table(locate(folder, file, "file"), file, spec, expected)
     if spec.test_file is None:
         return Source(table)
-    _require_rows(table)
+    table.require_rows()
     path = locate(folder, spec.test_file, "test_file")
     options = companion_options(spec, is_headerless(table))
     test = read_table(path, spec.test_file, options, table.names)
-    _require_rows(test)
+    test.require_rows()
     check_size(f"{file} with {spec.test_file}", len(table) + len(test), len(table.names))
 
     # One table, so that both files get the same kinds and categories.

@@ -51,8 +51,8 @@ def hold_out(rows: Rows, split: Split | None, seed: int, by: str) -> tuple[Array
     except ValueError:
         what = f"different values of '{by}'" if by else "rows"
         raise SettingError(
-            f"There are too few {what} to hold out {split.test_size:.0%} and train on the rest. "
-            "Lower `test_size`, or set `split: none`.",
+            f"There are too few {what} to hold out {100 * split.test_size:g}% and train on "
+            "the rest. Lower `test_size`, or set `split: none`.",
             "split",
         ) from None
 
@@ -67,10 +67,10 @@ def _at_random(y: Array, split: Split, seed: int) -> tuple[Array, Array, str]:
     if not split.stratify:
         train, test = divide(np.arange(len(y)), None)
         return train, test, "reading.split_random"
-    alone = np.bincount(y)[y] == 1
+    alone = (np.bincount(y) == 1)[y]
     rest = np.flatnonzero(~alone)
     try:
-        (train, test), key = divide(rest, y[rest]), "reading.split_stratified"
+        (train, test), key = divide(rest, y[rest].astype(np.int16)), "reading.split_stratified"
     except ValueError:
         (train, test), key = divide(rest, None), "reading.split_unstratified"
     return np.concatenate([train, np.flatnonzero(alone)]), test, key

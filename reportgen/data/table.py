@@ -40,6 +40,10 @@ class Table:
         source = self.test_source if from_test else self.source
         return f"{source}, {self.line_word} {self.lines[row]}"
 
+    def require_rows(self) -> None:
+        if not len(self):
+            raise UserError(f"{self.source} has no rows of data.")
+
     def keep(self, wanted: Array) -> Self:
         if wanted.all():
             return self
