@@ -1,0 +1,16 @@
+"""The config's schema for editors."""
+
+from typing import Any
+
+from reportgen.config.schema import Config
+
+
+def json_schema(short_types: list[str]) -> dict[str, Any]:
+    schema = Config.model_json_schema()
+    kind = {"anyOf": [{"enum": short_types}, {"type": "string", "pattern": r"^\w+(\.\w+)+$"}]}
+    schema["$defs"]["ModelSpec"]["properties"]["type"] |= kind
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **schema,
+        "title": "reportgen",
+    }

@@ -1,0 +1,147 @@
+"""What can be painted on a pair of axes. The page, exports and `plot_boundary` all use these."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
+from PIL import Image
+
+from reportgen.draw import palette
+from reportgen.draw.palette import INK, PAPER
+from reportgen.draw.svg import CLASS_PREFIX
+from reportgen.records.base import Array
+from reportgen.records.packing import resampled
+from reportgen.records.plane import Regions, View
+
+_SHADE_CELLS = 256
+_BANDS = np.array([0.08, 0.14, 0.20, 0.26, 0.32, 0.38])
+_FLAT = 0.24
+_OUTLINE_STEPS = 25_000  # beyond this a map is traced more coarsely, to bound the page
+
+
+def extent(view: View) -> tuple[float, float, float, float]:
+    return view.x.low, view.x.high, view.y.low, view.y.high
+
+
+def add_line(ax: Axes, xy: Array, layer: str = "", **look: Any) -> None:
+    """As a plain artist, so that the limits stay as they are."""
+    line = Line2D(xy[:, 0], xy[:, 1], **look)
+    line.set_gid(f"{CLASS_PREFIX}{layer}_{len(ax.lines)}" if layer else None)
+    ax.add_artist(line)
+
+
+def add_image(ax: Axes, view: View, rgba: Array) -> None:
+    ax.imshow(rgba, extent=extent(view), origin="lower", aspect="auto", interpolation="none")
+
+
+def regions(ax: Axes, view: View, shown: Regions, colours: Sequence[str]) -> None:
+    shade(ax, view, shown, colours)
+    outline(ax, view, shown.labels)
+
+
+def shade(ax: Axes, view: View, shown: Regions, colours: Sequence[str]) -> None:
+    cells = min(_SHADE_CELLS, len(shown.labels))
+    rgba = (to_rgba_array(list(colours)) * 255).round().astype(np.uint8)
+    image = rgba[resampled(shown.labels, cells)]
+    image[..., 3] = round(255 * _FLAT)
+    if shown.strength is not None:
+        method = Image.Resampling.NEAREST if shown.stepped else Image.Resampling.BILINEAR
+        strength = np.asarray(Image.fromarray(shown.strength).resize((cells, cells), method))
+        image[..., 3] = (255 * _BANDS)[strength.astype(int) * len(_BANDS) // 256]
+    add_image(ax, view, image)
+
+
+def outline(ax: Axes, view: View, labels: Array, **look: Any) -> None:
+    """Traced round each class on its own: class numbers are names, and have nothing between them."""
+    while (steps := _boundary_steps(labels)) > _OUTLINE_STEPS:
+        labels = resampled(labels, len(labels) * 2 // 3)
+    pieces = []
+    for label in np.flatnonzero(np.bincount(labels.ravel()))[1:]:
+        inside = labels == label
+        rows, columns = (np.flatnonzero(inside.any(axis=axis)) for axis in (1, 0))
+        bottom, left = max(0, rows[0] - 1), max(0, columns[0] - 1)
+        box = inside[bottom : rows[-1] + 2, left : columns[-1] + 2]
+        pieces += [np.add(traced(box, 0.5), (left, bottom)), np.full((1, 2), np.nan)]
+    if pieces:
+        look = {"color": INK, "linewidth": 0.9 if steps < 6 * len(labels) else 0.45} | look
+        add_line(ax, in_data_units(view, np.concatenate(pieces), len(labels)), **look)
+
+
+def traced(values: Array, level: float) -> Array:
+    """Contour lines in cell coordinates, with NaN between one line and the next."""
+    lines: Any = contour_generator(z=values, line_type="ChunkCombinedNan").lines(level)
+    return np.empty((0, 2)) if lines[0][0] is None else np.asarray(lines[0][0])
+
+
+def in_data_units(view: View, cells: Array, count: int) -> Array:
+    left, right, bottom, top = extent(view)
+    return np.asarray((cells + 0.5) / count * (right - left, top - bottom) + (left, bottom))
+
+
+def _boundary_steps(labels: Array) -> int:
+    across, up = labels[:, 1:] != labels[:, :-1], labels[1:] != labels[:-1]
+    return int(np.count_nonzero(across) + np.count_nonzero(up))
+
+
+def marker_size(count: int) -> float:
+    return float(np.interp(count, (30, 200, 1000), (6.0, 4.6, 3.2)))
+
+
+def marker_look(index: int, colour: str, is_test: bool, size: float) -> dict[str, Any]:
+    if is_test:
+        corners = palette.dot(index)
+        marker = MarkerStyle(Path([*corners, corners[0]], closed=True))
+        size *= np.abs(corners).max() * 1.15
+        edge = {"markeredgecolor": PAPER, "markeredgewidth": 0.4}
+    else:
+        tips = palette.cross(index)
+        half = len(tips) // 2
+        ends = [tips[arm + side] for arm in range(half) for side in (0, half)]
+        marker = MarkerStyle(Path(ends, [Path.MOVETO, Path.LINETO] * half))
+        size *= np.abs(tips).max()
+        edge = {"markeredgecolor": colour, "markeredgewidth": 0.85}
+    return {"marker": marker, "markersize": size, "color": colour, "linestyle": "", **edge}
+
+
+def points(ax: Axes, view: View, colours: Sequence[str]) -> None:
+    drawn, size = view.points, marker_size(len(view.points.xy))
+    counts = np.bincount(drawn.classes, minlength=1)
+    for is_test in (False, True):
+        for index in np.argsort(-counts, kind="stable"):  # rare classes on top
+            xy = drawn.xy[(drawn.classes == index) & (drawn.is_test == is_test)]
+            if len(xy):
+                look = marker_look(index, colours[index], is_test, size)
+                add_line(ax, xy, "test" if is_test else "train", zorder=3, **look)
+
+
+def ring_look(count: int) -> dict[str, Any]:
+    return {
+        "marker": "o",
+        "markersize": marker_size(count) * 1.75,
+        "markerfacecolor": "none",
+        "markeredgecolor": INK,
+        "markeredgewidth": 0.7 if count < 400 else 0.45,
+        "linestyle": "",
+    }
+
+
+def rings(ax: Axes, view: View, marked: Array, layer: str = "wrong", **look: Any) -> None:
+    drawn = view.points
+    for is_test, side in ((False, "train"), (True, "test")):
+        if len(xy := drawn.xy[marked & (drawn.is_test == is_test)]):
+            add_line(ax, xy, f"{layer}-{side}", zorder=4, **ring_look(len(drawn.xy)) | look)
+
+
+def cases(ax: Axes, view: View) -> None:
+    look = {"color": INK, "markeredgecolor": PAPER, "markeredgewidth": 0.6, "linestyle": ""}
+    placed = np.flatnonzero(~np.isnan(view.cases).any(axis=1))
+    add_line(ax, view.cases[placed], marker="*", markersize=11, zorder=6, **look)
+    for index in placed[:20]:
+        place = (view.cases[index, 0], view.cases[index, 1])
+        ax.annotate(str(index + 1), place, (5, 4), textcoords="offset points", weight="bold")

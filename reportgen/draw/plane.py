@@ -1,0 +1,126 @@
+"""Panels. The page stacks layers that are drawn once; an export paints them on one figure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from reportgen.draw.canvas import TEXT, add_legend, legend_height, ticks
+from reportgen.draw.layers import marker_look
+from reportgen.draw.render import drawer
+from reportgen.draw.sheet import PANEL_HEIGHT, PANEL_WIDTH, Layer, Sheet
+from reportgen.records.plane import View
+from reportgen.records.text import shortened, text_width
+
+_TITLE = 40
+_GRID_COLUMNS = 6
+
+
+@dataclass(frozen=True)
+class _Frame:
+    left: float
+    bottom: float
+    x_ticks: tuple[list[float], list[str]]
+    y_ticks: tuple[list[float], list[str]]
+    slanted: bool
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return PANEL_WIDTH - self.left - 6, PANEL_HEIGHT - self.bottom - 3
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        (width, height), across, up = self.size, PANEL_WIDTH, PANEL_HEIGHT
+        return self.left / across, self.bottom / up, width / across, height / up
+
+
+def _frame_of(view: View) -> _Frame:
+    y_places, y_labels = ticks(view.y.column, view.y.low, view.y.high, 1000)
+    y_labels = [shortened(label, 58, TEXT) for label in y_labels]
+    left = 18 + max((text_width(label, TEXT - 0.5) for label in y_labels), default=0)
+    room = PANEL_WIDTH - left - 6
+    x_places, x_labels = ticks(view.x.column, view.x.low, view.x.high, room)
+    x_labels = [shortened(label, 58, TEXT) for label in x_labels]
+    widest = max((text_width(label, TEXT - 0.5) for label in x_labels), default=0)
+    slanted = view.x.column.is_categorical and widest * len(x_labels) > room
+    bottom = 28 + (widest * 0.6 if slanted else 0)
+    return _Frame(left, bottom, (x_places, x_labels), (y_places, y_labels), slanted)
+
+
+def _limit(ax: Axes, view: View) -> None:
+    ax.set(xlim=(view.x.low, view.x.high), ylim=(view.y.low, view.y.high), autoscale_on=False)
+
+
+def _dress(ax: Axes, view: View, frame: _Frame, names: Sequence[str]) -> None:
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(*frame.x_ticks, **(slant if frame.slanted else {}))
+    ax.set_yticks(*(frame.y_ticks if view.y.column.name else ([], [])))
+    ax.set_xlabel(shortened(names[0], frame.size[0] + 8, TEXT))
+    ax.set_ylabel(shortened(names[1], frame.size[1] + 8, TEXT))
+    ax.spines[:].set_visible(True)
+    _limit(ax, view)
+
+
+def frame(view: View, names: Sequence[str]) -> Figure:
+    figure, edges = Figure((PANEL_WIDTH / 72, PANEL_HEIGHT / 72)), _frame_of(view)
+    _dress(figure.add_axes(edges.box), view, edges, names)
+    return figure
+
+
+@cache
+def _bare() -> tuple[Figure, Axes]:
+    """Reused, because making axes costs more than painting a layer."""
+    figure = Figure((PANEL_WIDTH / 72, PANEL_HEIGHT / 72))
+    ax = figure.add_axes((0, 0, 1, 1))
+    ax.set_axis_off()
+    return figure, ax
+
+
+def layer(view: View, layers: Sequence[Layer]) -> Figure:
+    figure, ax = _bare()
+    for artist in (*ax.lines, *ax.images, *ax.texts):
+        artist.remove()
+    ax.set_position(_frame_of(view).box)
+    _paint(ax, view, layers)
+    return figure
+
+
+def _paint(ax: Axes, view: View, layers: Sequence[Layer]) -> None:
+    _limit(ax, view)
+    for name, arguments in layers:
+        drawer(name)(ax, view, *arguments)
+
+
+def sheets(rows: Sequence[Sequence[Sheet]]) -> Figure:
+    """Whole panels in rows, each row wrapped and followed by its legend."""
+    columns = min(_GRID_COLUMNS, max(map(len, rows)))
+    width, step = columns * PANEL_WIDTH + 8, PANEL_HEIGHT + _TITLE
+    heights = [
+        -(-len(row) // columns) * step + legend_height(row[0].legend, width) + 6 for row in rows
+    ]
+    figure = Figure((width / 72, sum(heights) / 72))
+    parts = figure.subfigures(len(rows), 1, height_ratios=heights, squeeze=False)[:, 0]
+    for part, row, height in zip(parts, rows, heights, strict=True):
+        for position, sheet in enumerate(row):
+            edges, line = _frame_of(sheet.view), position // columns + 1
+            x, y = (
+                position % columns * PANEL_WIDTH + edges.left,
+                height - line * step + edges.bottom,
+            )
+            ax = part.add_axes(
+                (x / width, y / height, edges.size[0] / width, edges.size[1] / height)
+            )
+            _dress(ax, sheet.view, edges, sheet.axis_names)
+            _paint(ax, sheet.view, sheet.layers)
+            title = "\n".join(shortened(text, PANEL_WIDTH - 24, TEXT - 1) for text in sheet.title)
+            ax.set_title(title, fontsize=TEXT - 1, pad=4, loc="left")
+        add_legend(part, legend_handles(row[0].colours), row[0].legend, width)
+    return figure
+
+
+def legend_handles(colours: Sequence[str]) -> list[Line2D]:
+    return [Line2D([], [], **marker_look(at, c, True, 6)) for at, c in enumerate(colours)]

@@ -1,0 +1,43 @@
+"""Permutation importance by original column, on a bounded sample of held-out rows."""
+
+import numpy as np
+
+from reportgen.explain.pairs import most_telling
+from reportgen.learn.fitted import Fitted
+from reportgen.learn.fitting import Trainer
+from reportgen.learn.metrics import score
+from reportgen.records.base import Array, sample_rows
+from reportgen.records.scores import Importance, signed
+
+MOST_ROWS = 1_000
+MOST_COLUMNS = 40
+_PREDICTIONS = 30_000
+_BATCH_CELLS = 4_000_000
+
+
+def permutation_importance(trainer: Trainer, fitted: Fitted, rows: Array) -> Importance | None:
+    """Many shuffles go into one call of the model, which costs a forest little more than one."""
+    data, metric = trainer.dataset, trainer.metric
+    rows = sample_rows(rows, MOST_ROWS)
+    X, y, intact = data.X[rows], data.y[rows], trainer.headline(fitted, rows)
+    if intact is None or len(rows) < 2:
+        return None
+    features = most_telling(data, MOST_COLUMNS)
+    repeats = int(np.clip(_PREDICTIONS // (len(rows) * len(features)), 2, 5))
+    random = np.random.default_rng(trainer.seed)
+    shuffles = [random.permutation(len(rows)) for _ in range(repeats)]
+    trials = [(feature, shuffle) for feature in features for shuffle in shuffles]
+    step, falls = max(1, _BATCH_CELLS // (len(rows) * max(X.shape[1], len(fitted.classes)))), []
+    for start in range(0, len(trials), step):
+        batch = np.tile(X, (len(trials[start : start + step]), 1, 1))
+        for copy, (feature, shuffle) in zip(batch, trials[start : start + step], strict=True):
+            copy[:, feature] = X[shuffle, feature]
+        answers = fitted.respond(batch.reshape(-1, X.shape[1]))
+        for part in np.arange(len(batch) * len(rows)).reshape(len(batch), -1):
+            shuffled = score([metric], y, answers.take(part), data.card).get(metric, intact)
+            falls.append(signed(metric, intact - shuffled))
+    by_column = np.reshape(falls, (len(features), repeats))
+    names = [data.columns[feature].name for feature in features]
+    return Importance(
+        names, by_column.mean(axis=1).tolist(), by_column.std(axis=1).tolist(), len(rows)
+    )

@@ -1,0 +1,163 @@
+"""The top of a fitted tree, with true row counts and readable questions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.data.dataset import Dataset
+from reportgen.explain.questions import Translator
+from reportgen.learn.fitted import Fitted, chunks
+from reportgen.records.base import Array
+from reportgen.records.trees import Condition, Node, Tree
+
+_MOST_ENDS = 8  # what fits across a page
+_MOST_LEVELS = 5
+TRACED_CASES = 10
+
+
+def tree_in(fitted: Fitted) -> tuple[Any, int] | None:
+    """The tree to draw, and the size of the forest that it is taken from."""
+    core = fitted.core
+    if hasattr(core, "tree_"):
+        return core, 0
+    if type(core).__name__ in ("RandomForestClassifier", "ExtraTreesClassifier"):
+        return core.estimators_[0], len(core.estimators_)
+    return None
+
+
+class TreeReader:
+    """Routes rows through one tree. Nodes are numbered depth first, so a subtree is a range."""
+
+    def __init__(self, fitted: Fitted, tree: Any, X: Array) -> None:
+        self._fitted, self._model, self._X = fitted, tree, X
+        self.structure = tree.tree_
+        self.translator = Translator(fitted, X)
+
+    @cached_property
+    def leaves(self) -> Array:
+        return self.leaves_of(self._X)
+
+    def leaves_of(self, X: Array) -> Array:
+        parts = chunks(len(X), self.structure.n_features)
+        reached = np.concatenate([self._model.apply(self._fitted.encoded(X[p])) for p in parts])
+        return np.asarray(self._ranges[0][reached])
+
+    def under(self, node: int, leaves: Array) -> Array:
+        first, last = self._ranges
+        return np.asarray((leaves >= first[node]) & (leaves <= last[node]))
+
+    def is_leaf(self, node: int) -> bool:
+        return bool(self.structure.children_left[node] < 0)
+
+    def ask(self, node: int) -> tuple[Condition, int, int]:
+        """The node's question, and its children for yes and for no."""
+        tree = self.structure
+        left, right = int(tree.children_left[node]), int(tree.children_right[node])
+        rows = np.flatnonzero(self.under(node, self.leaves))
+        question, yes_is_left = self.translator.question(
+            tree.feature[node], tree.threshold[node], rows, self.under(left, self.leaves[rows])
+        )
+        return (question, left, right) if yes_is_left else (question, right, left)
+
+    def path(self, leaf: Array) -> Iterator[Condition]:
+        node = 0
+        while not self.is_leaf(node):
+            question, yes, no = self.ask(node)
+            node = yes if self.under(yes, leaf) else no
+            yield question if node == yes else question.negated()
+
+    def leaf_count(self, node: int) -> int:
+        first, last = self._ranges
+        return int(last[node] - first[node]) // 2 + 1
+
+    @cached_property
+    def _ranges(self) -> tuple[Array, Array]:
+        """Each node's depth-first number, and the last one beneath it."""
+        left, right = self.structure.children_left.tolist(), self.structure.children_right.tolist()
+        size, first = [1] * len(left), [0] * len(left)
+        inner = [node for node, child in enumerate(left) if child >= 0]
+        for node in reversed(inner):  # children are always stored after their parent
+            size[node] += size[left[node]] + size[right[node]]
+        for node in inner:
+            first[left[node]] = first[node] + 1
+            first[right[node]] = first[node] + 1 + size[left[node]]
+        return np.array(first), np.array(first) + size - 1
+
+
+def describe_tree(fitted: Fitted, dataset: Dataset, levels: int | None) -> Tree | None:
+    found = tree_in(fitted)
+    if found is None:
+        return None
+    model, forest_size = found
+    reader = TreeReader(fitted, model, dataset.X)
+    tree, leaves, y = reader.structure, reader.leaves[dataset.train], dataset.y[dataset.train]
+    levels = levels or _levels_that_fit(tree)
+    nodes: list[Node] = []
+
+    def add(node: int, depth: int) -> int:
+        position = len(nodes)
+        counts = np.bincount(y[reader.under(node, leaves)], minlength=len(fitted.classes))
+        label = _label(fitted, tree.value[node, 0], forest_size)
+        nodes.append(Node(depth, counts.tolist(), max(0.0, float(tree.impurity[node])), label))
+        if reader.is_leaf(node):
+            return position
+        if depth == levels:
+            nodes[position] = replace(nodes[position], folded_leaves=reader.leaf_count(node))
+            return position
+        question, yes, no = reader.ask(node)
+        weights = tree.weighted_n_node_samples[[yes, no]]
+        after = weights @ tree.impurity[[yes, no]] / weights.sum()
+        nodes[position] = replace(
+            nodes[position],
+            question=question,
+            gain=max(0.0, float(tree.impurity[node] - after)),
+            missing_says_yes=_missing_side(reader, dataset, node, yes),
+            yes=add(yes, depth + 1),
+            no=add(no, depth + 1),
+        )
+        return position
+
+    add(0, 0)
+    paths = []
+    if dataset.cases is not None and not forest_size:
+        paths = [list(reader.path(leaf)) for leaf in reader.leaves_of(dataset.cases[:TRACED_CASES])]
+    weighted = getattr(fitted.core, "class_weight", None) is not None
+    return Tree(
+        nodes,
+        model.criterion,
+        int(tree.max_depth),
+        int(tree.n_leaves),
+        weighted,
+        forest_size,
+        paths,
+    )
+
+
+def _levels_that_fit(tree: Any) -> int:
+    ends, current = 1, np.array([0])
+    for levels in range(_MOST_LEVELS):
+        current = current[tree.children_left[current] >= 0]
+        ends += len(current)
+        if ends > _MOST_ENDS + 1:
+            return levels
+        current = np.concatenate([tree.children_left[current], tree.children_right[current]])
+    return _MOST_LEVELS
+
+
+def _label(fitted: Fitted, shares: Array, forest_size: int) -> int:
+    """What `predict` returns for rows that end here."""
+    if fitted.threshold is None or fitted.positive is None or forest_size:
+        return int(fitted.target_classes[shares.argmax()])
+    found = shares[fitted.target_classes == fitted.positive].sum() >= fitted.threshold
+    return fitted.positive if found else 1 - fitted.positive
+
+
+def _missing_side(reader: TreeReader, dataset: Dataset, node: int, yes: int) -> bool | None:
+    source = reader.translator.source(reader.structure.feature[node])
+    if source is None or dataset.columns[source].is_categorical:
+        return None
+    lacking = reader.leaves[np.isnan(dataset.X[:, source]) & reader.under(node, reader.leaves)]
+    return bool(reader.under(yes, lacking).all()) if len(lacking) else None

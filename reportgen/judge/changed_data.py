@@ -1,0 +1,91 @@
+"""The gate when the rows differ: cross-validated scores against their own noise."""
+
+import math
+from dataclasses import dataclass
+
+from reportgen.config.schema import Tolerances
+from reportgen.judge.significance import holm
+from reportgen.records.base import Note, note
+from reportgen.records.changes import ModelChange
+from reportgen.records.scores import signed
+from reportgen.records.snapshot import DatasetState, ModelState, Spread
+
+# False alarms allowed per check, for the headline scores and again for the recalls.
+ALPHA = 0.01
+
+
+@dataclass(frozen=True)
+class Fall:
+    """One comparison, which fails if it is both significant and larger than is tolerated."""
+
+    family: str
+    dataset: str
+    model: str
+    p_value: float
+    matters: bool
+    failure: Note
+
+
+def falls(
+    dataset: str, change: ModelChange, old: DatasetState, new: DatasetState, allowed: Tolerances
+) -> list[Fall]:
+    before, now, metric = old.models[change.model], new.models[change.model], change.metric
+    found = []
+    if metric in before.cv and metric in now.cv:
+        was, is_now = before.cv[metric], now.cv[metric]
+        drop = signed(metric, was.mean - is_now.mean)
+        floors = (_sampling_variance(state, metric) for state in (before, now))
+        p_value = _p_of_drop(drop, was, is_now, *floors)
+        failure = note("change.cv_drop", metric=metric, old=was.mean, new=is_now.mean)
+        found.append(
+            Fall("score", dataset, change.model, p_value, drop > allowed.max_drop, failure)
+        )
+    for label, was in before.cv_recall.items():
+        if label in now.cv_recall:
+            is_now = now.cv_recall[label]
+            drop = was.mean - is_now.mean
+            p_value = _p_of_drop(drop, was, is_now, _binomial(was), _binomial(is_now))
+            matters = (
+                drop > allowed.max_recall_drop and drop * is_now.rows >= allowed.min_recall_rows
+            )
+            failure = note("change.cv_recall", label=label, old=was.mean, new=is_now.mean)
+            found.append(Fall("recall", dataset, change.model, p_value, matters, failure))
+    return found
+
+
+def real_falls(candidates: list[Fall]) -> list[Fall]:
+    """Holm's adjustment over every model and dataset of the check."""
+    real = []
+    for family in ("score", "recall"):
+        members = [fall for fall in candidates if fall.family == family]
+        adjusted = holm([fall.p_value for fall in members])
+        real += [f for f, p in zip(members, adjusted, strict=True) if p < ALPHA and f.matters]
+    return real
+
+
+def _p_of_drop(drop: float, old: Spread, new: Spread, old_floor: float, new_floor: float) -> float:
+    """One-sided. Five folds can agree by luck, so a variance is never taken below its floor."""
+    from scipy.special import ndtr, stdtr
+
+    variance = max(old.sd**2 / old.folds, old_floor) + max(new.sd**2 / new.folds, new_floor)
+    if variance == 0:
+        return 0.0 if drop > 0 else 1.0
+    t = drop / math.sqrt(variance)
+    if old_floor and new_floor:
+        return float(ndtr(-t))
+    return float(stdtr(max(1, old.folds + new.folds - 2), -t))
+
+
+def _binomial(share: Spread) -> float:
+    """The variance of a share of rows, eased off 0 and 1 as Agresti and Coull do."""
+    eased = (share.mean * share.rows + 2) / (share.rows + 4)
+    return eased * (1 - eased) / (share.rows + 4)
+
+
+def _sampling_variance(state: ModelState, metric: str) -> float:
+    """What drawing other rows alone would do to the metric; 0 where no formula says."""
+    if metric == "accuracy":
+        return _binomial(state.cv[metric])
+    if metric == "balanced_accuracy" and state.cv_recall:
+        return sum(map(_binomial, state.cv_recall.values())) / len(state.cv_recall) ** 2
+    return 0.0

@@ -1,0 +1,39 @@
+"""The statistical tests. docs/statistics.md says why these, and where they fall short."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, variance
+
+_ROUNDING = 1e-12
+
+
+def corrected_t(
+    first: Sequence[float], second: Sequence[float], held_to_fitted: float
+) -> tuple[float, float]:
+    """Nadeau and Bengio's resampled t and its two-sided p, from scores on the same folds."""
+    from scipy.special import stdtr
+
+    differences = [a - b for a, b in zip(first, second, strict=True)]
+    count, mean = len(differences), fmean(differences)
+    if count < 2 or abs(mean) < _ROUNDING:
+        return 0.0, 1.0
+    error = math.sqrt(variance(differences) * (1 / count + held_to_fitted))
+    t = mean / error if error else math.copysign(math.inf, mean)
+    return t, float(2 * stdtr(count - 1, -abs(t)))
+
+
+def mcnemar(only_first: int, only_second: int) -> float:
+    """The exact two-sided p, from the rows that just one of two models got right."""
+    from scipy.special import bdtr
+
+    if only_first == only_second:
+        return 1.0
+    return min(1.0, 2 * float(bdtr(min(only_first, only_second), only_first + only_second, 0.5)))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
+        adjusted[index] = highest
+    return adjusted

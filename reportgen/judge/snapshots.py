@@ -1,0 +1,136 @@
+"""Boils a run down to what is stored, and merges newly accepted models into a baseline."""
+
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from reportgen.errors import UserError, did_you_mean
+from reportgen.records.base import Array
+from reportgen.records.packing import pack_labels, pack_map, stored_positions
+from reportgen.records.plane import Axis
+from reportgen.records.results import DatasetResult, ModelResult, Run
+from reportgen.records.snapshot import (
+    FORMAT,
+    DatasetState,
+    ModelState,
+    Snapshot,
+    Spread,
+    StoredAxis,
+    StoredMap,
+)
+
+_DIGITS = 10  # enough to compare, and few enough that another processor gives the same file
+
+
+def take_snapshot(run: Run) -> Snapshot:
+    return Snapshot(FORMAT, run.libraries, {d.name: _dataset_state(d) for d in run.datasets})
+
+
+def with_accepted(old: Snapshot | None, new: Snapshot, models: list[str]) -> Snapshot:
+    """The baseline after accepting the named models, or all of them if none is named."""
+    known = [
+        name for s in (new, old) if s for state in s.datasets.values() for name in state.models
+    ]
+    for name in models:
+        if name not in known:
+            raise UserError(f"there is no model '{name}'.{did_you_mean(name, known)}")
+    if not models:
+        return new
+    datasets = dict(old.datasets) if old else {}
+    for name, state in new.datasets.items():
+        kept = (
+            {m: s for m, s in datasets[name].models.items() if m not in models}
+            if name in datasets
+            else {}
+        )
+        if kept and not same_data(datasets[name], state):
+            raise UserError(
+                f"the data of '{name}' has changed, so the models that stay in the baseline would "
+                "describe other rows. Accept all models."
+            )
+        datasets[name] = replace(
+            state, models=kept | {m: s for m, s in state.models.items() if m in models}
+        )
+    for name, state in datasets.items():
+        stamped = {
+            model: stored
+            if old is None or old.libraries == new.libraries or stored.libraries or model in models
+            else replace(stored, libraries=old.libraries)
+            for model, stored in state.models.items()
+        }
+        datasets[name] = replace(state, models=stamped)
+    return replace(new, datasets=datasets)
+
+
+def same_data(old: DatasetState, new: DatasetState) -> bool:
+    """The same rows, held out alike. Dropping or adding a column does not make other rows."""
+    before = {column.name: column.fingerprint for column in old.columns}
+    return old.rows_fingerprint == new.rows_fingerprint and all(
+        before.get(column.name, column.fingerprint) == column.fingerprint for column in new.columns
+    )
+
+
+def _dataset_state(dataset: DatasetResult) -> DatasetState:
+    card, truth = dataset.card, dataset.held_truth
+    stored = stored_positions(len(truth))
+    return DatasetState(
+        card.rows,
+        card.classes,
+        card.fingerprint,
+        card.rows_fingerprint,
+        dataset.settings,
+        dataset.choices,
+        {model.name: _model_state(dataset, model, stored) for model in dataset.models},
+        np.bincount(truth, minlength=len(card.classes)).tolist(),
+        card.features,
+        pack_labels(truth[stored], len(card.classes)),
+    )
+
+
+def _model_state(dataset: DatasetResult, model: ModelResult, stored: Array) -> ModelState:
+    card, fit = dataset.card, model.fit
+    state = ModelState(model.status, model.info.settings)
+    if model.status != "ok":
+        return state
+
+    def spread(values: list[float], rows: int) -> Spread:
+        sd = float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
+        folds = max(1, round(len(values) / card.repeats))
+        return Spread(
+            round(fmean(values), _DIGITS), round(sd, _DIGITS), folds, rows // card.repeats
+        )
+
+    validated = sum(sum(fold.rows) for fold in model.folds)
+    recalls = {
+        name: spread(values, sum(fold.rows[at] for fold in model.folds))
+        for at, name in enumerate(card.classes)
+        if (values := [f.right[at] / f.rows[at] for f in model.folds if f.rows[at]])
+    }
+    state = replace(
+        state,
+        test={metric: round(value, _DIGITS) for metric, value in fit.test.items()},
+        cv={metric: spread(model.fold_scores(metric), validated) for metric in model.cv},
+        cv_recall=recalls,
+    )
+    if fit.held_out:
+        predictions = pack_labels(fit.held_out.predicted[stored], len(card.classes))
+        state = replace(
+            state, right=np.diag(fit.held_out.confusion).tolist(), predictions=predictions
+        )
+    if fit.panel:
+        view = dataset.views[fit.panel.view]
+        rows = pack_map(fit.panel.regions.labels)
+        state = replace(state, map=StoredMap(fit.panel.kind, _axis(view.x), _axis(view.y), rows))
+    if fit.tree and not fit.tree.forest_size:
+        rules = [
+            f"{' & '.join(map(str, rule.conditions))} → {card.classes[rule.node.label]}".lstrip()
+            + (" …" if rule.node.folded_leaves else "")
+            for rule in fit.tree.rules()
+        ]
+        state = replace(state, rules=rules)
+    return state
+
+
+def _axis(axis: Axis) -> StoredAxis:
+    return StoredAxis(axis.column.name, axis.low, axis.high)

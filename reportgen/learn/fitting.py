@@ -1,0 +1,219 @@
+"""Fits a recipe on some rows. Whatever is learned or chosen, is so from those rows alone."""
+
+import copy
+import inspect
+import random
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from statistics import fmean, pstdev
+from typing import Any
+
+import numpy as np
+
+from reportgen.config.schema import Tuning
+from reportgen.data.dataset import Dataset
+from reportgen.data.splits import inner_folds
+from reportgen.learn.encoder import category_limit, fit_encoder
+from reportgen.learn.fitted import Fitted, core_of
+from reportgen.learn.metrics import checked_metric, score
+from reportgen.learn.networks import after_each_epoch, has_epochs
+from reportgen.learn.recipes import Recipe, shown
+from reportgen.learn.saved import adopt
+from reportgen.records.base import Array
+from reportgen.records.scores import Prediction, Search, signed
+
+INNER_FOLDS = 5
+_THRESHOLD_CANDIDATES = 200
+
+Watcher = Callable[[Fitted], None]
+
+
+@dataclass(frozen=True)
+class Trainer:
+    dataset: Dataset
+    metric: str
+    scale: bool
+    seed: int
+    tick: Callable[[], None]  # called as each fit starts, to restart the clock of `timeout`
+
+    def fit(
+        self, recipe: Recipe, rows: Array, watcher: Watcher | None = None
+    ) -> tuple[Fitted, Search | None]:
+        search = None
+        if recipe.prefitted is not None:
+            fitted = adopt(recipe.prefitted, self.dataset)
+        else:
+            if recipe.search:
+                search = self._search(recipe, rows)
+                recipe = settled(recipe, search)
+            fitted = self._fit_once(recipe, recipe.params, rows, watcher)
+        if recipe.threshold is not None and fitted.positive is not None:
+            if not (fitted.has_probability or fitted.has_decision):
+                raise ValueError("a threshold needs a probability or a decision function")
+            threshold = recipe.threshold
+            if isinstance(threshold, Tuning):
+                threshold = self._tune(recipe, threshold, rows)
+            elif fitted.has_probability and not 0 <= threshold <= 1:
+                raise ValueError("a threshold on a probability must lie between 0 and 1")
+            fitted = replace(fitted, threshold=threshold)
+        self.tick()
+        return fitted, search
+
+    def headline(self, fitted: Fitted, rows: Array) -> float | None:
+        data = self.dataset
+        scores = score([self.metric], data.y[rows], fitted.respond(data.X[rows]), data.card)
+        return scores.get(self.metric)
+
+    def _fit_once(
+        self, recipe: Recipe, params: dict[str, Any], rows: Array, watcher: Watcher | None = None
+    ) -> Fitted:
+        self.tick()
+        data = self.dataset
+        X, y = data.X[rows], data.y[rows]
+        seen = np.flatnonzero(np.bincount(y))
+        if recipe.takes_codes:
+            targets, target_classes = np.arange(len(seen)), seen
+            y = np.searchsorted(seen, y)
+        else:
+            target_classes = seen[np.argsort(data.labels[seen])]
+            targets, y = data.labels[target_classes], data.labels[y]
+        names = [data.card.classes[index] for index in target_classes]
+        estimator = self._make(recipe, params, dict(zip(names, targets.tolist(), strict=True)))
+        limit = category_limit(data.columns, len(data.train))
+        fitted = Fitted(
+            estimator,
+            data.columns,
+            data.card.classes,
+            targets,
+            target_classes,
+            None if recipe.takes_frame else fit_encoder(X, data.columns, self.scale, limit),
+            [column.name for column in data.columns] if recipe.takes_frame else None,
+            data.card.positive,
+        )
+        X = fitted.inputs(X)
+        core = core_of(estimator)
+        watching = watcher is not None and has_epochs(core)
+        with (
+            after_each_epoch(core, lambda: watcher(fitted))
+            if watcher and watching
+            else nullcontext()
+        ):
+            estimator.fit(X, y)
+        return _in_own_class_order(fitted)
+
+    def _make(self, recipe: Recipe, params: dict[str, Any], target_of: dict[str, Any]) -> Any:
+        assert recipe.make is not None
+        params = copy.deepcopy(params)
+        for key, weights in params.items():
+            if key.endswith("class_weight") and isinstance(weights, dict):
+                params[key] = self._by_target(weights, target_of)
+        # For a plain class that draws on the global generators.
+        random.seed(self.seed)
+        np.random.seed(self.seed)
+        if inspect.isclass(recipe.make) and "random_state" in _parameters(recipe.make):
+            params = {"random_state": self.seed} | params
+        estimator = recipe.make(**params)
+        if hasattr(estimator, "get_params"):
+            unset = [key for key, value in estimator.get_params().items() if value is None]
+            ours = {key: self.seed for key in unset if key.endswith("random_state")}
+            if "lightgbm" in recipe.packages:  # it alone takes every core unless told otherwise
+                ours |= {key: 1 for key in unset if key.endswith("n_jobs")}
+            if ours:
+                estimator.set_params(**ours)
+        return estimator
+
+    def _by_target(self, weights: dict[Any, Any], target_of: dict[str, Any]) -> dict[Any, Any]:
+        """Users write class weights by label, while the model may be fitted on class numbers."""
+        classes = self.dataset.card.classes
+        known = {str(label): name for label, name in zip(self.dataset.labels, classes, strict=True)}
+        known |= {name.lower(): name for name in classes} | {name: name for name in classes}
+        translated = {}
+        for label, weight in weights.items():
+            name = known.get(str(label), known.get(str(label).lower()))
+            if name is None:
+                raise ValueError(f"class_weight names {label}, which is not one of the classes")
+            if name in target_of:
+                translated[target_of[name]] = weight
+        return translated
+
+    def _inner(self, rows: Array) -> list[tuple[Array, Array]]:
+        folds = inner_folds(self.dataset, rows, INNER_FOLDS, self.seed)
+        if not folds:
+            raise ValueError("there are too few rows to choose by cross-validation")
+        return [(rows[fit], rows[validate]) for fit, validate in folds]
+
+    def _search(self, recipe: Recipe, rows: Array) -> Search:
+        folds = self._inner(rows)
+        results: list[list[float]] = []
+        failure: Exception = ValueError(f"the model cannot be scored by {self.metric}")
+        for candidate in recipe.search:
+            params = recipe.params | candidate
+            try:
+                found = [self.headline(self._fit_once(recipe, params, a), b) for a, b in folds]
+            except Exception as error:  # as in GridSearchCV, the other candidates still compete
+                failure, found = error, []
+            results.append([value for value in found if value is not None])
+        usable = [index for index, values in enumerate(results) if values]
+        if not usable:
+            raise failure
+        return Search(
+            [{key: shown(value) for key, value in one.items()} for one in recipe.search],
+            [fmean(values) if values else None for values in results],
+            [pstdev(values) if values else 0.0 for values in results],
+            max(usable, key=lambda index: signed(self.metric, fmean(results[index]))),
+        )
+
+    def _tune(self, recipe: Recipe, aim: Tuning, rows: Array) -> float:
+        """The threshold that does best on the inner folds' held-out confidences."""
+        data, folds = self.dataset, self._inner(rows)
+        positive = data.card.positive or 0
+        truth = np.concatenate([data.y[validate] for _, validate in folds])
+        answers = [self._fit_once(recipe, recipe.params, a).respond(data.X[b]) for a, b in folds]
+        confidence = np.concatenate([np.asarray(one.confidence)[:, positive] for one in answers])
+        values = np.unique(confidence)
+        cuts = np.append(values[0], (values[1:] + values[:-1]) / 2)
+        if len(cuts) > _THRESHOLD_CANDIDATES:
+            half = _THRESHOLD_CANDIDATES // 2
+            by_rank = np.quantile(cuts, np.linspace(0, 1, half), method="nearest")
+            cuts = np.union1d(by_rank, np.linspace(cuts[0], cuts[-1], half))
+        metric = checked_metric(aim.metric or "accuracy", 2)
+
+        def merit(cut: float) -> float:
+            found, actual = confidence >= cut, truth == positive
+            if aim.costs:
+                alarms, misses = (found & ~actual).sum(), (~found & actual).sum()
+                return -float(aim.costs.false_positive * alarms + aim.costs.false_negative * misses)
+            called = Prediction(np.where(found, positive, 1 - positive))
+            return score([metric], truth, called, data.card).get(metric, -np.inf)
+
+        merits = np.array([merit(cut) for cut in cuts])
+        if np.isneginf(merits).all():
+            raise ValueError(f"{metric} does not depend on the threshold, so it cannot tune one")
+        best = cuts[merits == merits.max()]
+        return float(best[len(best) // 2])
+
+
+def settled(recipe: Recipe, search: Search | None) -> Recipe:
+    """The recipe with the parameters that its search chose."""
+    if search is None:
+        return recipe
+    return replace(recipe, params=recipe.params | recipe.search[search.chosen], search=[])
+
+
+def _parameters(kind: type) -> list[str]:
+    return list(inspect.signature(kind).parameters)
+
+
+def _in_own_class_order(fitted: Fitted) -> Fitted:
+    """A user's class may order its `classes_`, and so its score columns, as it likes."""
+    own, given = (
+        np.asarray(getattr(fitted.estimator, "classes_", [])).tolist(),
+        fitted.targets.tolist(),
+    )
+    if own == given or set(own) != set(given):
+        return fitted
+    order = [given.index(label) for label in own]
+    return replace(
+        fitted, targets=fitted.targets[order], target_classes=fitted.target_classes[order]
+    )

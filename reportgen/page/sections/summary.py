@@ -1,0 +1,91 @@
+"""The verdict in plain words, and the ranking across datasets."""
+
+from dataclasses import dataclass
+
+from reportgen.draw.svg import Svg
+from reportgen.judge.verdict import ALPHA
+from reportgen.page.desk import Desk
+from reportgen.page.studio import Order
+from reportgen.page.words import Words
+from reportgen.records.results import DatasetResult, Ranking
+
+_OUT_OF_100 = ("accuracy", "balanced_accuracy", "roc_auc")
+
+
+@dataclass(frozen=True)
+class Told:
+    headline: str
+    paragraphs: list[list[str]]
+    is_good: bool
+
+
+def show(desk: Desk, dataset: DatasetResult) -> Told:
+    return tell(desk.words, dataset)
+
+
+def tell(t: Words, dataset: DatasetResult) -> Told:
+    verdict = dataset.verdict
+    failed = [t.model(model.name) for model in dataset.models if model.status != "ok"]
+    cautions = [t("verdict.failed", names=failed)] if failed else []
+    if verdict.best is None or verdict.recommended is None:
+        why = "no_metric" if len(dataset.held_rows) else "no_held_out"
+        reasons = [t(f"verdict.{why}", metric=verdict.metric)] if dataset.working else []
+        return Told(t("verdict.no_winner"), [reasons + cautions], False)
+    unscored = [t.model(m.name) for m in dataset.working if m.name not in verdict.standings]
+    if unscored:
+        cautions.append(t("verdict.unscored", names=unscored, metric=verdict.metric))
+    if prefitted := [t.model(m.name) for m in dataset.working if m.info.prefitted]:
+        cautions.append(t("verdict.prefitted", names=prefitted))
+    best, chosen = t.model(verdict.best), t.model(verdict.recommended)
+    if verdict.beats_guessing is False:
+        performance = _performance(t, dataset, verdict.best)
+        return Told(
+            t("verdict.guessing"), [[t("verdict.guessing_why")], performance + cautions], False
+        )
+    performance, sentences = _performance(t, dataset, verdict.recommended), []
+    if len(verdict.standings) > 1:
+        sentences.append(t(f"verdict.best_{verdict.method}", best=best))
+    for result in ("as_good", "unclear", "worse"):
+        if names := [t.model(name) for name in verdict.named(result)]:
+            sentences.append(t(f"verdict.{result}", names=names, best=best))
+    if verdict.recommended != verdict.best:
+        sentences.append(t("verdict.simpler", chosen=chosen))
+    headline = "verdict.lean" if verdict.named("unclear") and chosen == best else "verdict.use"
+    return Told(t(headline, chosen=chosen), [performance, sentences + cautions], True)
+
+
+def _performance(t: Words, dataset: DatasetResult, name: str) -> list[str]:
+    """On the untouched test rows where there are some, in words that fit the metric."""
+    metric, model = dataset.metric, dataset.model(name)
+    split = "test" if metric in model.fit.test else "cv"
+    score, guess = model.splits[split][metric], dataset.guess.splits[split].get(metric)
+    plain = metric in _OUT_OF_100
+
+    def number(value: float) -> str:
+        if not plain:
+            return t.format_field(value, "score")
+        return str(min(round(100 * value), 100 if value == 1 else 99))
+
+    card = dataset.card
+    positive = "" if card.positive is None else card.classes[card.positive]
+    key = f"verdict.score.{metric if plain else 'other'}"
+    sentences = [t(key, model=t.model(name), score=number(score), metric=metric, positive=positive)]
+    if split == "cv":
+        sentences.append(t("verdict.from_folds"))
+    elif model.fit.interval:
+        low, high = map(number, model.fit.interval)
+        sentences.append(t("verdict.interval", low=low, high=high, rows=card.test_rows))
+    if guess is not None:
+        sentences.append(t("verdict.guess", score=number(guess)))
+    return sentences
+
+
+def rank_diagram(desk: Desk, ranking: Ranking | None) -> Order[Svg] | None:
+    """Only once Friedman's test has shown that the models differ at all."""
+    if ranking is None or ranking.p_value is None or ranking.p_value >= ALPHA:
+        return None
+    ranks = {desk.words.model(name): rank for name, rank in ranking.mean_ranks.items()}
+    label = desk.words("summary.mean_rank")
+    return desk.figure(
+        ["ranks"], "charts.critical_difference", ranks, ranking.critical_difference, label
+    )

@@ -1,0 +1,82 @@
+"""Predictions and decision maps as short lines of text, for files that people diff."""
+
+import numpy as np
+
+from reportgen.records.base import Array, sample_rows
+from reportgen.records.snapshot import Snapshot, StoredAxis, StoredMap
+
+STORED_ROWS = 20_000
+MAP_CELLS = 128
+_LINE = 100
+_DIGITS = np.frombuffer(b"0123456789abcdefghijklmnopqrstuvwxyz", np.uint8)
+
+
+def stored_positions(held_out_rows: int) -> Array:
+    return sample_rows(np.arange(held_out_rows), STORED_ROWS)
+
+
+def pack_labels(labels: Array, classes: int) -> list[str]:
+    """One base-36 digit per row, or two with more than 36 classes."""
+    digits = labels if classes <= 36 else np.column_stack(np.divmod(labels, 36)).ravel()
+    text = _DIGITS[digits].tobytes().decode()
+    return [text[start : start + _LINE] for start in range(0, len(text), _LINE)]
+
+
+def unpack_labels(lines: list[str], classes: int) -> Array:
+    digits = np.searchsorted(_DIGITS, np.frombuffer("".join(lines).encode(), np.uint8))
+    return digits if classes <= 36 else digits.reshape(-1, 2) @ (36, 1)
+
+
+def resampled(labels: Array, cells: int) -> Array:
+    picks = ((np.arange(cells) + 0.5) * len(labels) / cells).astype(int)
+    coarse: Array = labels[np.ix_(picks, picks)]
+    return coarse
+
+
+def pack_map(labels: Array) -> list[str]:
+    grid = resampled(labels, MAP_CELLS)
+    opens = np.ones(grid.shape, bool)
+    opens[:, 1:] = grid[:, 1:] != grid[:, :-1]
+    starts = np.flatnonzero(opens)
+    lengths = np.diff(starts, append=grid.size)
+    runs = [f"{a}:{b}" for a, b in zip(grid.flat[starts].tolist(), lengths.tolist(), strict=True)]
+    ends = np.cumsum(opens.sum(axis=1)).tolist()
+    return [" ".join(runs[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def unpack_map(stored: StoredMap) -> Array:
+    runs = np.array(" ".join(stored.rows).replace(":", " ").split(), int).reshape(-1, 2)
+    if runs.min(initial=0) < 0 or runs[:, 1].sum() != MAP_CELLS**2:
+        raise ValueError("a decision map has the wrong number of cells")
+    return np.repeat(runs[:, 0], runs[:, 1]).reshape(MAP_CELLS, MAP_CELLS)
+
+
+def old_on_new(
+    old: StoredMap, new: StoredMap, old_classes: list[str], classes: list[str]
+) -> tuple[Array, Array]:
+    """The old map on the new one's cells and class indexes, and which cells it reaches."""
+
+    def picks(before: StoredAxis, now: StoredAxis) -> tuple[Array, Array]:
+        centres = now.low + (np.arange(MAP_CELLS) + 0.5) * (now.high - now.low) / MAP_CELLS
+        cells = np.floor((centres - before.low) / (before.high - before.low) * MAP_CELLS)
+        return cells.clip(0, MAP_CELLS - 1).astype(int), (cells >= 0) & (cells < MAP_CELLS)
+
+    (columns, across), (rows, up) = picks(old.x, new.x), picks(old.y, new.y)
+    renumber = np.array([classes.index(c) if c in classes else len(classes) for c in old_classes])
+    return renumber[unpack_map(old)[np.ix_(rows, columns)]], np.outer(up, across)
+
+
+def check_packing(snapshot: Snapshot) -> None:
+    """Raise ValueError for lines that a bad merge or an edit has damaged."""
+    for dataset in snapshot.datasets.values():
+        classes = len(dataset.classes)
+        rows = len(unpack_labels(dataset.truth, classes)) if dataset.truth else 0
+        for name, model in dataset.models.items():
+            if model.right and not len(model.right) == len(dataset.held_out) == classes:
+                raise ValueError(f"the counts of {name} do not match the classes")
+            if model.predictions:
+                predicted = unpack_labels(model.predictions, classes)
+                if len(predicted) != rows or predicted.max() >= classes:
+                    raise ValueError(f"the predictions of {name} do not match the held-out rows")
+            if model.map and unpack_map(model.map).max() >= classes:
+                raise ValueError(f"the decision map of {name} names an unknown class")

@@ -1,0 +1,104 @@
+"""How well a model did."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from reportgen.records.base import Array, Note
+
+Scores = dict[str, float]  # by metric; an unavailable one is absent
+
+
+def signed(metric: str, value: float) -> float:
+    """A score turned so that higher is better. Only log loss is reported the other way up."""
+    return -value if metric == "log_loss" else value
+
+
+def standard_metrics(classes: int) -> list[str]:
+    pair = ["f1", "roc_auc"] if classes == 2 else ["f1_macro", "roc_auc_ovr"]
+    return ["accuracy", "balanced_accuracy", *pair, "log_loss"]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Class indexes, and one column per class of whichever confidence the model has."""
+
+    labels: Array
+    probability: Array | None = None
+    decision: Array | None = None
+
+    @property
+    def confidence(self) -> Array | None:
+        return self.decision if self.probability is None else self.probability
+
+    def take(self, rows: Array) -> "Prediction":
+        return Prediction(
+            self.labels[rows],
+            None if self.probability is None else self.probability[rows],
+            None if self.decision is None else self.decision[rows],
+        )
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Each is an (n, 2) array. With more than two classes, ROC and PR are class averages."""
+
+    roc: Array
+    precision_recall: Array
+    calibration: Array | None
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Predictions for rows that the model did not see: the test rows, else the folds' own."""
+
+    predicted: Array
+    confusion: Array  # [truth, predicted]
+    curves: Curves | None
+
+    @property
+    def recall(self) -> list[float | None]:
+        return _diagonal_shares(self.confusion, axis=1)
+
+    @property
+    def precision(self) -> list[float | None]:
+        return _diagonal_shares(self.confusion, axis=0)
+
+
+def _diagonal_shares(confusion: Array, axis: int) -> list[float | None]:
+    pairs = zip(np.diag(confusion).tolist(), confusion.sum(axis).tolist(), strict=True)
+    return [right / total if total else None for right, total in pairs]
+
+
+@dataclass(frozen=True)
+class Importance:
+    """The fall of the headline metric when each column is shuffled."""
+
+    columns: list[str]
+    mean: list[float]
+    spread: list[float]
+    rows: int
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    scores: Scores
+    right: list[int]  # per class
+    rows: list[int]
+    prediction: Prediction | None = None  # only where there are no test rows to describe
+    importance: Importance | None = None
+    warnings: list[Note] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Search:
+    """Mean and spread over the inner folds; None for a candidate that could not be fitted."""
+
+    candidates: list[dict[str, str]]
+    mean: list[float | None]
+    spread: list[float]
+    chosen: int
+
+    @property
+    def chosen_text(self) -> str:
+        return ", ".join(f"{key} = {value}" for key, value in self.candidates[self.chosen].items())

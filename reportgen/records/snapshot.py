@@ -1,0 +1,84 @@
+"""The stored form of a run: a baseline, a history record, or the `snapshot` of results.json.
+
+Users keep these files, so a change here needs a default for old files, or a new format number.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from reportgen.records.data import ColumnProfile
+
+FORMAT = 1
+Status = Literal["ok", "failed", "timeout"]
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What a run settled on. `check` reuses these, so that none flips overnight."""
+
+    metric: str
+    features: list[str]
+    positive: str | None = None
+    plot: list[str] = field(default_factory=list)
+    default_models: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A score over the folds."""
+
+    mean: float
+    sd: float
+    folds: int  # per repeat
+    rows: int  # distinct rows behind it
+
+
+@dataclass(frozen=True)
+class StoredAxis:
+    name: str
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class StoredMap:
+    kind: str
+    x: StoredAxis
+    y: StoredAxis
+    rows: list[str]  # bottom to top; each is runs of `class index:cells`
+
+
+@dataclass(frozen=True)
+class ModelState:
+    status: Status
+    settings: dict[str, str] = field(default_factory=dict)
+    libraries: dict[str, str] = field(default_factory=dict)  # only where not the snapshot's own
+    test: dict[str, float] = field(default_factory=dict)
+    cv: dict[str, Spread] = field(default_factory=dict)
+    right: list[int] = field(default_factory=list)  # held-out rows per class
+    cv_recall: dict[str, Spread] = field(default_factory=dict)
+    rules: list[str] = field(default_factory=list)
+    predictions: list[str] = field(default_factory=list)
+    map: StoredMap | None = None
+
+
+@dataclass(frozen=True)
+class DatasetState:
+    rows: int
+    classes: list[str]
+    fingerprint: str
+    rows_fingerprint: str
+    settings: dict[str, str]
+    choices: Choices
+    models: dict[str, ModelState]
+    held_out: list[int] = field(default_factory=list)  # rows per class
+    columns: list[ColumnProfile] = field(default_factory=list)
+    truth: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    format: int
+    libraries: dict[str, str]
+    datasets: dict[str, DatasetState]
+    created: str = ""  # history records only, so that accepting twice changes nothing

@@ -1,0 +1,111 @@
+"""What a build hands back."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.draw.render import is_diagram, make_figure
+from reportgen.page import gate_files
+from reportgen.page.numbers import SCORE_COLUMNS, score_rows
+from reportgen.page.words import Words
+from reportgen.records.changes import Comparison
+from reportgen.records.results import Run
+from reportgen.run.publish import publish
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+Drawings = dict[str, tuple[str, tuple[Any, ...]]]
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    run: Run
+    comparison: Comparison | None
+    files: dict[str, bytes]  # by name, as `save` writes them
+    words: Words
+    _drawings: Drawings
+
+    @property
+    def html(self) -> str:
+        return self.files["index.html"].decode()
+
+    @property
+    def results(self) -> dict[str, Any]:
+        """The content of results.json."""
+        return dict(json.loads(self.files["results.json"]))
+
+    @property
+    def scores(self) -> "pd.DataFrame":
+        """The table behind scores.csv."""
+        import pandas as pd
+
+        return pd.DataFrame(score_rows(self.run), columns=list(SCORE_COLUMNS))
+
+    @property
+    def tables(self) -> dict[str, "pd.DataFrame"]:
+        """`scores`, `folds`, `verdict`, `confusion`, `importance` and `predictions`, in long form."""
+        from reportgen.page.frames import tables
+
+        return {"scores": self.scores} | tables(self.run)
+
+    @property
+    def figures(self) -> Mapping[str, "Figure"]:
+        """matplotlib figures by name. Each is drawn when it is asked for."""
+        return _Figures({n: d for n, d in self._drawings.items() if not is_diagram(d[0])})
+
+    @property
+    def ok(self) -> bool:
+        """No regression against the baseline; without a baseline, no failed model."""
+        return self.comparison.ok if self.comparison else not self.run.failures
+
+    def assert_ok(self) -> None:
+        """Raise AssertionError, with the reasons, unless `ok`."""
+        __tracebackhide__ = True
+        if self.ok:
+            return
+        t = self.words
+        if self.comparison:
+            lines = [gate_files.headline(t, self.comparison)]
+            lines += gate_files.failure_lines(t, self.comparison)
+            lines += gate_files.note_lines(t, self.comparison)
+        else:
+            lines = [f"{d} / {m.name}: {t(m.reason)}" for d, m in self.run.failures if m.reason]
+        raise AssertionError("\n".join(lines))
+
+    def save(self, folder: str | Path) -> Path:
+        """Write every file into `folder`, and return the path of index.html."""
+        publish(Path(folder), self.files)
+        return Path(folder, "index.html")
+
+    def _repr_html_(self) -> str:
+        # A frame of its own keeps the page's styles out of the notebook, and the notebook's out of it.
+        return (
+            f'<iframe title="reportgen" sandbox="allow-scripts" srcdoc="{escape(self.html)}" '
+            'style="width:100%;height:720px;border:0"></iframe>'
+        )
+
+    def __repr__(self) -> str:
+        best = {dataset.name: dataset.verdict.recommended for dataset in self.run.datasets}
+        return f"<Report recommending {best}>"
+
+
+class _Figures(Mapping[str, "Figure"]):
+    def __init__(self, drawings: Drawings) -> None:
+        self._drawings = drawings
+
+    def __getitem__(self, name: str) -> "Figure":
+        return make_figure(*self._drawings[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._drawings)
+
+    def __len__(self) -> int:
+        return len(self._drawings)
+
+    def __repr__(self) -> str:
+        return f"<figures {list(self)}>"

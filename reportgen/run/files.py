@@ -1,0 +1,27 @@
+"""Writing a file so that a reader sees all of the old one or all of the new one."""
+
+import os
+import uuid
+from pathlib import Path
+
+STAGED_PREFIX = ".reportgen-staged-"
+
+
+def stage(folder: Path, content: bytes, durable: bool = True) -> Path:
+    """Write to a hidden file in `folder`, ready to be renamed into place."""
+    folder.mkdir(parents=True, exist_ok=True)
+    staged = folder / f"{STAGED_PREFIX}{uuid.uuid4().hex}"
+    try:
+        with staged.open("xb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+    except BaseException:
+        staged.unlink(missing_ok=True)
+        raise
+    return staged
+
+
+def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
+    stage(path.parent, content, durable).replace(path)

@@ -1,0 +1,53 @@
+"""Waits for a save to anything that a build reads."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from reportgen.config.load import open_config
+from reportgen.errors import UserError
+
+
+def saves(source: Path, is_table: bool) -> Iterator[None]:
+    """Yields once at the start and then after each save, also one made during a build."""
+    from watchfiles import watch
+
+    inputs = {source.resolve()}
+    while True:
+        inputs = inputs if is_table else _inputs(source) or inputs
+        # Folders are watched because editors save by replacing a file.
+        folders = {path if path.is_dir() else path.parent for path in inputs}
+
+        def matters(_: object, changed: str, inputs: set[Path] = inputs) -> bool:
+            path = Path(changed)
+            return path in inputs or path.parent in inputs or path.suffix == ".py"
+
+        events = watch(
+            *filter(Path.is_dir, folders),
+            watch_filter=matters,
+            recursive=False,
+            yield_on_timeout=True,
+            rust_timeout=100,
+        )
+        next(events)  # the watcher is running from here on
+        yield
+        for changes in events:
+            if changes and not is_table and _inputs(source) not in (inputs, set()):
+                break
+            if changes:
+                yield
+
+
+def _inputs(config: Path) -> set[Path]:
+    """Empty while the config cannot be read."""
+    with suppress(UserError):
+        project = open_config(config)
+        settings = project.config
+        names = [name for spec in settings.datasets.values() for name in spec.files()]
+        names += [spec.file for spec in (settings.models or {}).values() if spec.file]
+        names += [settings.logo] if settings.logo else []
+        names += (
+            [settings.templates, f"{settings.templates}/sections"] if settings.templates else []
+        )
+        return {config.resolve(), *(project.path(name).resolve() for name in names)}
+    return set()

@@ -1,0 +1,118 @@
+"""Runs the tasks that the cache cannot answer, and hands on each dataset as it is finished."""
+
+import queue
+from collections import Counter, defaultdict
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any
+
+import cloudpickle
+
+from reportgen.config.load import Project
+from reportgen.judge.ranking import rank_results
+from reportgen.learn.imports import importing_from, local_modules
+from reportgen.records.results import DatasetResult, Run
+from reportgen.run.cache import Cache
+from reportgen.run.cluster import Cluster
+from reportgen.run.environment import library_versions
+from reportgen.run.options import Options
+from reportgen.run.workers import Pool, WorkerLost
+from reportgen.study.aim import Aim
+from reportgen.study.gather import gather
+from reportgen.study.plan import DatasetPlan, make_plan
+from reportgen.study.schedule import Task, in_order, tasks_for
+from reportgen.study.tasks import ModelFailed, fit_and_explain, prepare_worker
+
+Outcome = tuple[Task, Any]  # a record, the exception that took its place, or None if called off
+
+
+def study(
+    project: Project,
+    aim: Aim,
+    options: Options,
+    cache: Cache,
+    on_plan: Callable[[dict[str, int]], None],
+    on_dataset: Callable[[DatasetResult], None],
+) -> Run:
+    """`on_plan` gets each dataset's row count before any training, and may still refuse."""
+    config = project.config
+    with importing_from(project.folder):
+        plans, broken = make_plan(project, aim)
+        on_plan({plan.name: plan.dataset.card.rows for plan in plans})
+        own = [tasks_for(index, plan, config, aim, cache) for index, plan in enumerate(plans)]
+        tasks = [task for group in own for task in group]
+        waiting = Counter(task.dataset for task in tasks)
+        outcomes: dict[Task, Any] = {}
+        results: dict[int, DatasetResult] = {}
+
+        def finish(index: int) -> None:
+            records, failures = defaultdict(list), dict[str | None, BaseException]()
+            for task in own[index]:
+                if isinstance(outcome := outcomes.pop(task), BaseException):
+                    failures.setdefault(task.model, outcome)
+                records[task.model].append(outcome)
+            results[index] = gather(plans[index], config, dict(records), failures)
+            on_dataset(results[index])
+
+        with closing(_outcomes(tasks, plans, project, options, cache)) as arrivals:
+            for done, (task, outcome) in enumerate(arrivals, 1):
+                outcomes[task] = outcome
+                options.progress(done, len(tasks), plans[task.dataset].name)
+                waiting[task.dataset] -= 1
+                if not waiting[task.dataset]:
+                    finish(task.dataset)
+        for index in set(range(len(plans))) - results.keys():
+            finish(index)
+        packages = {name for plan in plans for recipe in plan.recipes for name in recipe.packages}
+        libraries = library_versions(packages - {"reportgen"})
+    datasets = [results[index] for index in range(len(plans))]
+    return Run(datasets, broken, rank_results(datasets), libraries)
+
+
+def _outcomes(
+    tasks: list[Task], plans: list[DatasetPlan], project: Project, options: Options, cache: Cache
+) -> Generator[Outcome, None, None]:
+    cached = {task: cache.get(task.key, task.returns) for task in tasks}
+    missing = in_order([task for task in tasks if cached[task] is None])
+    hits = [(task, record) for task, record in cached.items() if record is not None]
+    if not missing:
+        yield from hits
+        return
+    with _workers(plans, project, options, len(missing)) as workers:
+        finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
+        futures = {workers.submit(task.function, *task.arguments): task for task in missing}
+        for future in futures:
+            future.add_done_callback(finished.put)
+        yield from hits
+        for _ in missing:
+            future = finished.get()
+            task = futures.pop(future)
+            if future.cancelled():
+                yield task, None
+            elif isinstance(error := future.exception(), ModelFailed | WorkerLost):
+                # A fold's error waits for the full fit's, so that the reason given never varies.
+                if task.function is fit_and_explain or isinstance(error, WorkerLost):
+                    for other, sibling in futures.items():
+                        if (sibling.dataset, sibling.model) == (task.dataset, task.model):
+                            other.cancel()
+                yield task, error
+            else:
+                cache.put(task.key, future.result())
+                yield task, future.result()
+
+
+@contextmanager
+def _workers(
+    plans: list[DatasetPlan], project: Project, options: Options, tasks: int
+) -> Iterator[Pool | Cluster]:
+    shared = [(plan.dataset, plan.planes) for plan in plans]
+    with ExitStack() as stack:
+        if options.scheduler is None:
+            pool = Pool(min(options.jobs, tasks), options.fork, prepare_worker, shared)
+            yield stack.enter_context(closing(pool))
+            return
+        for module in local_modules(project.folder):  # other machines do not have this folder
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        yield stack.enter_context(closing(Cluster(options.scheduler, shared, prepare_worker)))

@@ -1,0 +1,123 @@
+"""Puts the records of one dataset's tasks together, and has them judged."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.config.schema import Config
+from reportgen.data.dataset import Dataset
+from reportgen.judge.significance import corrected_t
+from reportgen.judge.verdict import decide, size_ratio
+from reportgen.learn.diagnostics import held_out
+from reportgen.learn.metrics import score
+from reportgen.learn.recipes import Recipe
+from reportgen.records.base import Array, Note, note
+from reportgen.records.results import DatasetResult, FitResult, ModelInfo, ModelResult
+from reportgen.records.scores import FoldResult, Prediction, Scores, standard_metrics
+from reportgen.run.workers import WorkerLost
+from reportgen.study.plan import DatasetPlan
+
+
+def gather(
+    plan: DatasetPlan,
+    config: Config,
+    records: dict[str | None, list[Any]],
+    failures: dict[str | None, BaseException],
+) -> DatasetResult:
+    """`records` holds each model's results in the order of its tasks, and impurity under None."""
+    data, metric = plan.dataset, plan.choices.metric
+    held_rows = _held_rows(data)
+    models = []
+    for recipe in plan.recipes:
+        name = recipe.info.name
+        if recipe.problem or name in failures:
+            models.append(_failed(recipe, failures.get(name), config.timeout))
+        else:
+            fit, *batches = records[name]
+            folds = [fold for batch in batches for fold in batch]
+            models.append(_model(recipe, fit, folds, data, "diagnostics" in config.sections))
+    guess, ratio = _guess(data, metric), size_ratio(data.folds)
+    working = [model for model in models if model.status == "ok"]
+    impurity = records[None][0] if None in records and None not in failures else None
+    if impurity and all(impurity.fold_scores.values()):
+        gini, entropy = impurity.fold_scores.values()
+        if len(gini) == len(entropy):
+            impurity = replace(impurity, p_value=corrected_t(gini, entropy, ratio)[1])
+    return DatasetResult(
+        plan.name,
+        data.card,
+        plan.choices,
+        _settings(plan, config),
+        plan.notes,
+        models,
+        guess,
+        decide(working, guess, metric, config.margin, ratio, data.y[data.test]),
+        held_rows.astype(np.int32),
+        data.y[held_rows].astype(np.int16),
+        [plane.view for plane in plan.planes],
+        impurity,
+        0 if data.cases is None else len(data.cases),
+    )
+
+
+def _held_rows(data: Dataset) -> Array:
+    if len(data.test) or not data.folds:
+        return data.test
+    return np.concatenate([validate for _, validate in data.folds[: data.card.folds]])
+
+
+def _model(
+    recipe: Recipe, fit: FitResult, folds: list[FoldResult], data: Dataset, with_curves: bool
+) -> ModelResult:
+    answers = [fold.prediction for fold in folds if fold.prediction]
+    if answers:
+        parts = ([getattr(one, part) for one in answers] for part in vars(answers[0]))
+        pooled = Prediction(*(None if p[0] is None else np.concatenate(p) for p in parts))  # type: ignore[arg-type]
+        described = held_out(data.y[_held_rows(data)], pooled, data.card, with_curves)
+        fit = replace(fit, held_out=described, importance=folds[0].importance)
+    warnings: list[Note] = []
+    for one in (*fit.warnings, *(warning for fold in folds for warning in fold.warnings)):
+        warnings += [] if one in warnings or len(warnings) > 7 else [one]
+    slim = [FoldResult(fold.scores, fold.right, fold.rows) for fold in folds]
+    return ModelResult(recipe.info, fit=replace(fit, warnings=warnings), folds=slim)
+
+
+def _failed(recipe: Recipe, error: BaseException | None, timeout: float) -> ModelResult:
+    if not isinstance(error, WorkerLost):
+        reason = note("model.raised", reason=recipe.problem or str(error))
+        return ModelResult(recipe.info, "failed", reason)
+    if error.timed_out:
+        return ModelResult(recipe.info, "timeout", note("model.timeout", seconds=timeout))
+    key = "model.killed" if error.exit_code == -9 else "model.crashed"
+    return ModelResult(recipe.info, "failed", note(key, code=str(error.exit_code)))
+
+
+def _guess(data: Dataset, metric: str) -> ModelResult:
+    """Always the largest class of the rows learned from, with their class shares as probability."""
+    card = data.card
+    metrics = dict.fromkeys([metric, *standard_metrics(len(card.classes))])
+
+    def answers(learned: Array, rows: Array) -> Prediction:
+        shares = np.bincount(data.y[learned], minlength=len(card.classes)) / len(learned)
+        labels = np.full(len(rows), shares.argmax(), np.int16)
+        return Prediction(labels, np.broadcast_to(shares, (len(rows), len(shares))))
+
+    def scores(learned: Array, rows: Array) -> Scores:
+        return score(metrics, data.y[rows], answers(learned, rows), card) if len(rows) else {}
+
+    tested = held_out(data.y[data.test], answers(data.train, data.test), card, with_curves=False)
+    return ModelResult(
+        ModelInfo("", "", "guess", "", {}, 0),
+        fit=FitResult(scores(data.train, data.train), scores(data.train, data.test), None, tested),
+        folds=[FoldResult(scores(fit, validate), [], []) for fit, validate in data.folds],
+    )
+
+
+def _settings(plan: DatasetPlan, config: Config) -> dict[str, str]:
+    spec = plan.spec
+    settings = {"seed": config.seed, "metric": plan.choices.metric, "scale": spec.scale}
+    for name, part in (("split", spec.split), ("cv", spec.cv)):
+        values = {f"{name}.{key}": value for key, value in part or () if value is not None}
+        settings |= values or {name: "none"}
+    return {key: str(value) for key, value in settings.items()}

@@ -1,0 +1,81 @@
+"""What a cached result depends on. None means that it cannot be pinned, and is never cached."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import date
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from reportgen.config.load import Project
+from reportgen.config.schema import Config, ModelSpec
+from reportgen.records.codec import digest
+from reportgen.records.snapshot import Choices
+from reportgen.run.environment import file_hash, is_pinned
+
+if TYPE_CHECKING:
+    from reportgen.data.dataset import Dataset
+    from reportgen.learn.recipes import Recipe
+
+_PRESENTATION = {"title", "author", "logo", "lang", "templates", "export", "history", "colors"}
+
+
+def run_identity(project: Project) -> str | None:
+    """Known without reading a table or importing scikit-learn, which makes a rebuild instant."""
+    config = project.config
+    if config.save_models or not all(map(_is_pinned, (config.models or {}).values())):
+        return None
+    settings = config.model_dump(exclude=_PRESENTATION, exclude_unset=True, warnings=False)
+    for entry in (*settings["datasets"].values(), *(settings.get("models") or {}).values()):
+        entry.pop("notes", None)
+    if not all(map(_is_plain, _leaves(settings))):
+        return None
+    files = [file_hash(project.path(f)) for spec in config.datasets.values() for f in spec.files()]
+    return None if None in files else digest(repr(settings), files)
+
+
+def model_identity(config: Config, choices: Choices, recipe: "Recipe") -> str | None:
+    if config.models is None:
+        return digest(choices.default_models[recipe.info.entry])
+    spec = config.models[recipe.info.entry]
+    if not _is_pinned(spec):
+        return None
+    own = spec.model_dump(include={"type", "params", "search", "threshold"}, warnings=False)
+    swept = list(product(*spec.sweep.values()))[recipe.sweep_position]
+    return digest(repr(own), list(spec.sweep), repr(swept))
+
+
+def dataset_identity(dataset: "Dataset") -> str:
+    content = hashlib.sha256()
+    folds = [rows for fold in dataset.folds for rows in fold]
+    for array in (dataset.X, dataset.y, dataset.train, dataset.test, *folds):
+        content.update(f"{array.shape} {array.flags.c_contiguous}".encode())
+        content.update(array.ravel("K").data)
+    card = dataset.card
+    parts = (dataset.columns, dataset.labels.tolist(), dataset.groups, dataset.times)
+    return digest(content.digest(), parts, card.classes, card.positive, card.folds)
+
+
+def _is_pinned(spec: ModelSpec) -> bool:
+    """A short type or a released library's class, all the way down, with plain parameters."""
+    if spec.build is not None or spec.file is not None:
+        return False
+    settings = {"type": spec.type, "rest": [spec.params, spec.search, spec.sweep]}
+    return all(
+        _is_plain(leaf) and (leaf[0] != "type" or "." not in str(leaf[1]) or is_pinned(leaf[1]))
+        for leaf in _leaves(settings)
+    )
+
+
+def _leaves(value: Any, key: Any = None) -> Iterator[tuple[Any, Any]]:
+    if isinstance(value, dict):
+        for inner, item in value.items():
+            yield from _leaves(item, inner)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _leaves(item, key)
+    else:
+        yield key, value
+
+
+def _is_plain(leaf: tuple[Any, Any]) -> bool:
+    return isinstance(leaf[1], str | int | float | date | None)

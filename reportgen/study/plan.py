@@ -1,0 +1,195 @@
+"""Checks a config against its data and its models, and settles every automatic choice."""
+
+from dataclasses import dataclass, replace
+
+from reportgen.config import limits
+from reportgen.config.load import Project
+from reportgen.config.schema import Config, DatasetSpec, ModelSpec
+from reportgen.data.dataset import Dataset
+from reportgen.data.load import load_dataset
+from reportgen.errors import KeyPath, SettingError, UserError, did_you_mean
+from reportgen.explain.planes import Plane, planes_for, telling_pair
+from reportgen.learn.catalogue import ALGORITHMS
+from reportgen.learn.defaults import default_metric, default_models
+from reportgen.learn.imports import CannotImport
+from reportgen.learn.metrics import checked_metric
+from reportgen.learn.recipes import Recipe, broken_recipe, recipes_for
+from reportgen.records.base import Note, note
+from reportgen.records.privacy import publishable
+from reportgen.records.snapshot import Choices
+from reportgen.study.aim import Aim
+
+
+@dataclass(frozen=True)
+class DatasetPlan:
+    name: str
+    spec: DatasetSpec
+    dataset: Dataset
+    choices: Choices
+    recipes: list[Recipe]
+    planes: list[Plane]
+    notes: list[Note]
+
+
+def make_plan(project: Project, aim: Aim) -> tuple[list[DatasetPlan], dict[str, str]]:
+    """The datasets to study and those that are broken. Raises all mistakes at once."""
+    config, document = project.config, project.document
+    recipes = _recipes(project, aim)
+    _check_floors(project)
+    plans, broken = [], {}
+    for name in config.datasets:
+        spec = config.dataset(name)
+        if aim.gate and spec.cv is None:
+            spec = spec.model_copy(update={"cv": Config.model_fields["cv"].default})
+        known = aim.baseline.datasets.get(name) if aim.baseline else None
+        pinned = known.choices if known else None
+        try:
+            dataset = _load(project, spec, pinned)
+        except UserError as error:
+            if aim.forgiving and known:
+                broken[name] = str(error)
+            else:
+                document.report(("datasets", name), error)
+            _metric(project, name, 2)
+            continue
+        metric = _metric(project, name, len(dataset.card.classes))
+        plans.append(_plan(project, name, spec, dataset, metric, recipes, pinned, aim))
+        _check_names(project, plans[-1])
+    document.raise_mistakes()
+    return plans, broken
+
+
+def _load(project: Project, spec: DatasetSpec, pinned: Choices | None) -> Dataset:
+    features = pinned.features if pinned else None
+    dataset = load_dataset(spec, project.folder, project.config.seed, features)
+    card = dataset.card
+    if (
+        pinned
+        and spec.positive is None
+        and len(card.classes) == 2
+        and pinned.positive in card.classes
+    ):
+        return replace(dataset, card=replace(card, positive=card.classes.index(pinned.positive)))
+    return dataset
+
+
+def _recipes(project: Project, aim: Aim) -> list[Recipe]:
+    known = aim.baseline.datasets.values() if aim.baseline and aim.forgiving else ()
+    accepted = list(dict.fromkeys(model for state in known for model in state.models))
+    recipes: list[Recipe] = []
+    for entry, spec in (project.config.models or {}).items():
+        try:
+            recipes += recipes_for(entry, spec, project.folder)
+        except UserError as error:
+            names = [name for name in accepted if name == entry or name.startswith(f"{entry} (")]
+            if names and (isinstance(error, CannotImport) or spec.file):
+                recipes += [broken_recipe(name, entry, publishable(str(error))) for name in names]
+            else:
+                project.document.report(("models", entry), error)
+    names = [recipe.info.name for recipe in recipes]
+    for recipe in recipes[: limits.MODELS]:
+        if names.count(recipe.info.name) > 1:
+            message = f"two models would be named '{recipe.info.name}'"
+            project.document.complain(("models", recipe.info.entry), message)
+    if len(recipes) > limits.MODELS:
+        project.document.complain(("models",), f"over the limit of {limits.MODELS} models")
+    return recipes
+
+
+def _metric(project: Project, name: str, classes: int) -> str:
+    own = "metric" in project.config.datasets[name].model_fields_set
+    metric = project.config.dataset(name).metric
+    try:
+        return metric if metric == "auto" else checked_metric(metric, classes, "metric")
+    except SettingError as error:
+        project.document.report(("datasets", name) if own else (), error)
+        return "auto"
+
+
+def _check_floors(project: Project) -> None:
+    config = project.config
+    places: dict[KeyPath, dict[str, float]] = {("check",): config.check.floors}
+    for name, model in (config.models or {}).items():
+        places["models", name, "check"] = model.check.floors
+    for name, dataset in config.datasets.items():
+        places["datasets", name, "check"] = dataset.check.floors
+        for inner, tolerances in dataset.check.models.items():
+            places["datasets", name, "check", "models", inner] = tolerances.floors
+    for place, floors in places.items():
+        for metric in floors:
+            try:
+                if checked_metric(metric, 2, "floors", metric) != metric:
+                    raise SettingError("write log_loss, with its highest value", "floors", metric)
+            except SettingError as error:
+                project.document.report(place, error)
+
+
+def _check_names(project: Project, plan: DatasetPlan) -> None:
+    """A tolerance or a colour under a misspelt name would silently do nothing."""
+    own, place = project.config.datasets[plan.name], ("datasets", plan.name)
+    models = [name for recipe in plan.recipes for name in (recipe.info.name, recipe.info.entry)]
+    checks = [
+        (("check", "models"), "model", own.check.models, [*models, *(project.config.models or ())]),
+        (("colors",), "class", own.colors, plan.dataset.card.classes),
+    ]
+    for key, kind, given, known in checks:
+        for name in given:
+            if name not in known:
+                message = f"there is no {kind} '{name}'.{did_you_mean(name, known)}"
+                project.document.complain((*place, *key, name), message)
+
+
+def _plan(
+    project: Project,
+    name: str,
+    spec: DatasetSpec,
+    dataset: Dataset,
+    metric: str,
+    recipes: list[Recipe],
+    pinned: Choices | None,
+    aim: Aim,
+) -> DatasetPlan:
+    config, card = project.config, dataset.card
+    notes: list[Note] = []
+    features = [column.name for column in dataset.columns]
+    if metric == "auto":
+        today = default_metric(card)
+        was_automatic = pinned and pinned.metric in ("accuracy", "balanced_accuracy")
+        metric = pinned.metric if pinned and was_automatic else today
+        if metric != today:
+            notes.append(note("pinned.metric", metric=today))
+    defaults = {}
+    if config.models is None:
+        defaults, skipped = default_models(card)
+        if pinned and pinned.default_models and pinned.default_models != defaults:
+            defaults, skipped = pinned.default_models, [note("pinned.models", names=list(defaults))]
+        notes += skipped
+        recipes = [
+            recipe
+            for entry, model in defaults.items()
+            for recipe in recipes_for(entry, _default_spec(model), project.folder)
+        ]
+    if pinned and spec.features is None and set(card.automatic_features) != set(features):
+        differing = sorted(set(card.automatic_features) ^ set(features))
+        notes.append(note("pinned.features", names=differing))
+    planes, plot = [], []
+    if aim.gate or {"boundaries", "closeups"} & set(config.sections):
+        planes = planes_for(dataset, spec, pinned.plot if pinned else ())
+        plot = [features[index] for index in planes[-1].features]
+        if pinned and pinned.plot and not dataset.plot and len(features) > 2:
+            pair = [features[index] for index in telling_pair(dataset)]
+            notes += [] if pair == plot else [note("pinned.plot", names=pair)]
+    positive = None if card.positive is None else card.classes[card.positive]
+    choices = Choices(metric, features, positive, plot, defaults)
+    return DatasetPlan(name, spec, dataset, choices, recipes, planes, notes)
+
+
+def _default_spec(model: dict[str, object]) -> ModelSpec:
+    """A baseline is data, so it may name the short types only and no code to import."""
+    params = model.get("params", {})
+    plain = isinstance(params, dict) and not any(
+        isinstance(v, dict | list) for v in params.values()
+    )
+    if str(model.get("type")) not in ALGORITHMS or not plain:
+        raise UserError("the baseline's default models are damaged. Run `reportgen accept` again.")
+    return ModelSpec(type=model["type"], params=params)
