@@ -164,7 +164,9 @@ def diff(old: Path, new: Path, lang: str) -> None:
     from reportgen.page.words import Words
     from reportgen.run.stored import read_snapshot
 
-    terminal.print_comparison(Words(lang), compare_snapshots(*map(read_snapshot, (old, new))))
+    terminal.print_comparison(
+        Words(lang), compare_snapshots(read_snapshot(old), read_snapshot(new))
+    )
 
 
 @main.command(epilog=_example("predict models/customers-Forest.skops new.csv > answers.csv"))

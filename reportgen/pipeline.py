@@ -74,7 +74,7 @@ def accept(project: Project, options: Options, models: list[str]) -> tuple[Snaps
     old = stored.read_snapshot(path) if models and path.exists() else None
     if not models and path.exists():
         stored.refuse_newer(path)
-    settings = {"sections": [], "save_models": None}
+    settings: dict[str, object] = {"sections": [], "save_models": None}
     project = replace(project, config=project.config.model_copy(update=settings))
     run = _run(project, Aim(old, gate=True), options, cache := Cache(options.cache))
     entries = {m.name: m.info.entry for dataset in run.datasets for m in dataset.models}

@@ -31,7 +31,7 @@ def style() -> AbstractContextManager[Any]:
     """Our settings for the time of a drawing, over matplotlib's own and not the user's."""
     defaults: dict[Any, Any] = {**matplotlib.rcParamsDefault}
     del defaults["backend"]
-    ours = {
+    ours: dict[Any, Any] = {
         "font.family": font_families(),
         "font.size": TEXT,
         "text.parse_math": False,

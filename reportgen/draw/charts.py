@@ -1,6 +1,7 @@
 """Scores, curves and importance."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -103,7 +104,12 @@ def validation_curve(search: Search, label: str, most: int = 20) -> Figure:
     mean, spread = np.array(search.mean, float), np.array(search.spread)
     keys, places = list(search.candidates[0]), np.arange(len(mean))
     texts = [", ".join(candidate.values()) for candidate in search.candidates]
-    star = {"marker": "*", "markersize": 13, "color": colour(1), "markeredgecolor": PAPER}
+    star: dict[str, Any] = {
+        "marker": "*",
+        "markersize": 13,
+        "color": colour(1),
+        "markeredgecolor": PAPER,
+    }
     if len(keys) == 1 and sum(text_width(text, TEXT) + 5 for text in texts) < 220:
         figure, ax = chart(height=150, left=48)
         ax.errorbar(places, mean, spread, color=ACCENT, marker="o", markersize=4, elinewidth=0.8)

@@ -69,7 +69,8 @@ def outline(ax: Axes, view: View, labels: Array, **look: Any) -> None:
         box = inside[bottom : rows[-1] + 2, left : columns[-1] + 2]
         pieces += [np.add(traced(box, 0.5), (left, bottom)), np.full((1, 2), np.nan)]
     if pieces:
-        look = {"color": INK, "linewidth": 0.9 if steps < 6 * len(labels) else 0.45} | look
+        look.setdefault("color", INK)
+        look.setdefault("linewidth", 0.9 if steps < 6 * len(labels) else 0.45)
         add_line(ax, in_data_units(view, np.concatenate(pieces), len(labels)), **look)
 
 
@@ -139,7 +140,12 @@ def rings(ax: Axes, view: View, marked: Array, layer: str = "wrong", **look: Any
 
 
 def cases(ax: Axes, view: View) -> None:
-    look = {"color": INK, "markeredgecolor": PAPER, "markeredgewidth": 0.6, "linestyle": ""}
+    look: dict[str, Any] = {
+        "color": INK,
+        "markeredgecolor": PAPER,
+        "markeredgewidth": 0.6,
+        "linestyle": "",
+    }
     placed = np.flatnonzero(~np.isnan(view.cases).any(axis=1))
     add_line(ax, view.cases[placed], marker="*", markersize=11, zorder=6, **look)
     for index in placed[:20]:

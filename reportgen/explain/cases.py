@@ -81,9 +81,8 @@ def _lean(fitted: Fitted, X: Array) -> Array:
         return np.asarray(answers.labels == label, float)
     rivals = fitted.target_classes[fitted.target_classes != label]
     rival = rivals[confidence[0, rivals].argmax()] if len(rivals) else label
-    return np.asarray(confidence[:, label] - confidence[:, rival]) / (
-        2 if len(fitted.classes) == 2 else 1
-    )
+    lead: Array = confidence[:, label] - confidence[:, rival]
+    return lead / 2 if len(fitted.classes) == 2 else lead
 
 
 def _normal(picture: Picture, index: int, rows: Array) -> tuple[float, float] | None:

@@ -47,7 +47,7 @@ def margin(picture: Picture, y: Array) -> Margin | None:
     clearance = fitted.decision(picture.X[support])[np.arange(len(support)), y[support]]
     # The solver stops within `tol` of the margin, so only rows clearly inside it pay.
     penalised = support[clearance < 1 - 10 * fitted.core.tol]
-    line = (_lines(surface) or [None])[0]
+    line = next(iter(_lines(surface) or ()), None)
     width = 2 / float(np.hypot(line[0], line[1])) if line and any(line[:2]) else None
     return Margin(is_support, np.isin(drawn, penalised), len(support), len(penalised), line, width)
 

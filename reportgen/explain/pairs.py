@@ -31,7 +31,9 @@ def _binned(dataset: Dataset, features: list[int]) -> tuple[Array, dict[int, Arr
     rows = sample_rows(dataset.train, _ROWS)
     count = int(np.clip(np.sqrt(len(rows) / 6), 3, 12))
     bins = {}
-    for feature, values in zip(features, dataset.X[np.ix_(rows, features)].T, strict=True):
+    for feature, values in zip(
+        features, dataset.X[np.ix_(rows, np.array(features))].T, strict=True
+    ):
         if dataset.columns[feature].is_categorical:
             bins[feature] = np.unique(values, return_inverse=True)[1].clip(max=99)
         else:

@@ -1,5 +1,6 @@
 """The short model types. A new one needs a line here and two sentences in the messages."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,7 +23,7 @@ def _kernel(n: float, w: float) -> float:
 
 
 def _ensemble(n: float, w: float) -> float:
-    return 0.12 + n * w**0.5 * 2e-5
+    return 0.12 + n * math.sqrt(w) * 2e-5
 
 
 def _boosting(n: float, w: float) -> float:

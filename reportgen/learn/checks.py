@@ -47,7 +47,7 @@ def parameter_mistakes(
         known, is_open = _known_names(make, params)
     except Exception as error:
         return [_cannot_make(error)]
-    mistakes, usable = [], {}
+    mistakes, usable = [], dict[str, Any]()
     for key, name, value in given:
         hint = "" if name in known else did_you_mean(name, known)
         if name in known or (is_open and "Did you" not in hint):
@@ -70,7 +70,7 @@ def _cannot_make(error: Exception) -> SettingError:
 
 def _known_names(make: Callable[..., Any], params: dict[str, Any]) -> tuple[list[str], bool]:
     """The parameter names, and whether the model also takes names that it does not list."""
-    source = make if inspect.isclass(make) else getattr(make, "args", [make])[0]
+    source: Any = make if inspect.isclass(make) else getattr(make, "args", [make])[0]
     names: list[str] | None = []
     if inspect.isclass(source) or inspect.isfunction(source):
         names = named_parameters(source)
@@ -79,7 +79,7 @@ def _known_names(make: Callable[..., Any], params: dict[str, Any]) -> tuple[list
     example = make(**{k: v for k, v in params.items() if names is None or k in names})
     listed = list(example.get_params()) if hasattr(example, "get_params") else []
     if names is None and inspect.isclass(make):  # only what the class itself declares
-        listed = list(make().get_params()) if _has_no_required(make) and listed else []
+        listed = list(source().get_params()) if _has_no_required(make) and listed else []
     return [*(names or []), *listed], names is None
 
 

@@ -121,11 +121,11 @@ class Fitted:
         if predicted.dtype.kind == self.targets.dtype.kind == "i":
             found = np.searchsorted(self.targets, predicted).clip(max=len(self.targets) - 1)
             if np.array_equal(self.targets[found], predicted):
-                return self.target_classes[found].astype(np.int16)
+                return np.asarray(self.target_classes[found], np.int16)
         found = pd.Index(self.targets, dtype=object).get_indexer(predicted.astype(object))
         if (found < 0).any():
             raise ValueError("the model predicted a label that is not one of the classes")
-        return self.target_classes[found].astype(np.int16)
+        return np.asarray(self.target_classes[found], np.int16)
 
     def _per_class(self, scores: Array, absent: float) -> Array:
         """One column per class of the dataset, whichever of them the model was fitted on."""

@@ -113,7 +113,7 @@ class Trainer:
         np.random.seed(self.seed)
         if inspect.isclass(recipe.make) and "random_state" in _parameters(recipe.make):
             params = {"random_state": self.seed} | params
-        estimator = recipe.make(**params)
+        estimator: Any = recipe.make(**params)
         if hasattr(estimator, "get_params"):
             unset = [key for key, value in estimator.get_params().items() if value is None]
             ours = {key: self.seed for key in unset if key.endswith("random_state")}

@@ -1,6 +1,8 @@
 """Checks a config against its data and its models, and settles every automatic choice."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from reportgen.config import limits
 from reportgen.config.load import Project
@@ -128,7 +130,7 @@ def _check_names(project: Project, plan: DatasetPlan) -> None:
     """A tolerance or a colour under a misspelt name would silently do nothing."""
     own, place = project.config.datasets[plan.name], ("datasets", plan.name)
     models = [name for recipe in plan.recipes for name in (recipe.info.name, recipe.info.entry)]
-    checks = [
+    checks: list[tuple[KeyPath, str, Iterable[str], list[str]]] = [
         (("check", "models"), "model", own.check.models, [*models, *(project.config.models or ())]),
         (("colors",), "class", own.colors, plan.dataset.card.classes),
     ]
@@ -158,7 +160,7 @@ def _plan(
         metric = pinned.metric if pinned and was_automatic else today
         if metric != today:
             notes.append(note("pinned.metric", metric=today))
-    defaults = {}
+    defaults: dict[str, dict[str, Any]] = {}
     if config.models is None:
         defaults, skipped = default_models(card)
         if pinned and pinned.default_models and pinned.default_models != defaults:
@@ -184,7 +186,7 @@ def _plan(
     return DatasetPlan(name, spec, dataset, choices, recipes, planes, notes)
 
 
-def _default_spec(model: dict[str, object]) -> ModelSpec:
+def _default_spec(model: dict[str, Any]) -> ModelSpec:
     """A baseline is data, so it may name the short types only and no code to import."""
     params = model.get("params", {})
     plain = isinstance(params, dict) and not any(
