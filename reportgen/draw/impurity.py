@@ -1,6 +1,7 @@
 """Impurity in theory, and the gain of each split on the user's data."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -40,10 +41,13 @@ def gains(
     tallest = max(curve.gini.max(), curve.entropy.max()) or 1.0
     stacked = curve.histogram.cumsum(axis=0) / curve.histogram.sum(axis=0).max() * tallest * 0.6
     floors = np.vstack([np.zeros(stacked.shape[1]), stacked[:-1]])
-    bars = [
-        ax.stairs(top, curve.edges, baseline=floor, fill=True, color=shade, alpha=0.45, lw=0)
-        for top, floor, shade in zip(stacked, floors, colours, strict=True)
-    ]
+    bars: list[Any] = []
+    for top, floor, shade in zip(stacked, floors, colours, strict=True):
+        look: dict[str, Any] = {"color": shade, "alpha": 0.45, "linewidth": 0}
+        if column.is_categorical:
+            bars.append(ax.bar(curve.edges[:-1] + 0.5, top - floor, 0.7, floor, **look)[0])
+        else:
+            bars.append(ax.stairs(top, curve.edges, baseline=floor, fill=True, **look))
     handles = []
     for name, gain, dashes, mark in (
         ("gini", curve.gini, "-", "o"),

@@ -20,8 +20,8 @@ from reportgen.records.packing import resampled
 from reportgen.records.plane import Regions, View
 
 _SHADE_CELLS = 256
-_BANDS = np.array([0.08, 0.14, 0.20, 0.26, 0.32, 0.38])
-_FLAT = 0.24
+_BANDS = np.array([0.07, 0.115, 0.16, 0.205, 0.25, 0.30])
+_FLAT = 0.2
 _OUTLINE_STEPS = 25_000  # beyond this a map is traced more coarsely, to bound the page
 
 
@@ -91,7 +91,7 @@ def _boundary_steps(labels: Array) -> int:
 
 
 def marker_size(count: int) -> float:
-    return float(np.interp(count, (30, 200, 1000), (6.0, 4.6, 3.2)))
+    return float(np.interp(count, (30, 200, 1000), (6.0, 4.8, 3.4)))
 
 
 def marker_look(index: int, colour: str, is_test: bool, size: float) -> dict[str, Any]:
@@ -106,7 +106,7 @@ def marker_look(index: int, colour: str, is_test: bool, size: float) -> dict[str
         ends = [tips[arm + side] for arm in range(half) for side in (0, half)]
         marker = MarkerStyle(Path(ends, [Path.MOVETO, Path.LINETO] * half))
         size *= np.abs(tips).max()
-        edge = {"markeredgecolor": colour, "markeredgewidth": 0.85}
+        edge = {"markeredgecolor": colour, "markeredgewidth": 0.95}
     return {"marker": marker, "markersize": size, "color": colour, "linestyle": "", **edge}
 
 

@@ -4,13 +4,20 @@ import colorsys
 import math
 from collections.abc import Mapping, Sequence
 
-# In the page these four become CSS variables, so figures follow dark mode.
-INK, MUTED, RULE, PAPER = "#1d2733", "#5b6775", "#d9dee4", "#fffffe"
-THEME = {INK: "var(--ink)", MUTED: "var(--muted)", RULE: "var(--rule)", PAPER: "var(--card)"}
+# In the page these become CSS variables, so figures follow dark mode.
+INK, MUTED, EDGE, RULE, PAPER = "#1d2733", "#5b6775", "#aab4bf", "#d9dee4", "#fffffe"
+THEME = {
+    INK: "var(--ink)",
+    MUTED: "var(--muted)",
+    EDGE: "var(--edge)",
+    RULE: "var(--rule)",
+    PAPER: "var(--card)",
+}
 
-# Okabe and Ito's colour-blind-safe set, with its yellow darkened to show on white; then Paul Tol's.
+# After Okabe and Ito's colour-blind-safe set, with the blue and the yellow moved so that they show
+# on both white and dark. The last four are for tables with many classes.
 _COLOURS = (
-    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
+    "#127fc4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
     "#b8ae00", "#8a8a8a", "#aa4499", "#117733", "#7766dd", "#a0613c",
 )  # fmt: skip
 ACCENT = _COLOURS[0]

@@ -8,7 +8,7 @@ from typing import Any
 import pygraphviz
 
 from reportgen.draw.fonts import JAPANESE_FAMILY
-from reportgen.draw.palette import INK, MUTED, PAPER, RULE
+from reportgen.draw.palette import EDGE, INK, MUTED, PAPER
 from reportgen.draw.svg import CLASS_PREFIX
 from reportgen.records.text import one_line, shortened, text_width
 from reportgen.records.trees import Node, Tree
@@ -24,9 +24,9 @@ def diagram(
     """`texts` has a heading and then details for each node; `answers` is yes and no."""
     graph = pygraphviz.AGraph(directed=True, ordering="out", bgcolor="transparent")
     graph.graph_attr.update(nodesep="0.12", ranksep="0.22", pad="0.05")
-    graph.node_attr.update(shape="box", margin="0.04", fontname=JAPANESE_FAMILY, fontcolor=INK)
+    graph.node_attr.update(shape="box", margin="0.07,0.05", fontname=JAPANESE_FAMILY, fontcolor=INK)
     graph.edge_attr.update(
-        arrowhead="none", color=RULE, fontcolor=MUTED, fontname=JAPANESE_FAMILY, fontsize="9"
+        arrowhead="none", color=EDGE, fontcolor=MUTED, fontname=JAPANESE_FAMILY, fontsize="9"
     )
     total = sum(tree.nodes[0].counts)
     for position, node in enumerate(tree.nodes):
@@ -36,7 +36,7 @@ def diagram(
             id=f"{CLASS_PREFIX}level{node.depth}_{position}",
             label=_label(node, texts[position], colours),
             style="rounded,filled" + (",dashed" if node.folded_leaves else ""),
-            color=RULE if node.question else colours[node.label],
+            color=EDGE if node.question else colours[node.label],
             penwidth="1.6" if is_leaf else "1",
             fillcolor=PAPER,
         )

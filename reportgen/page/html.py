@@ -22,7 +22,8 @@ from reportgen.records.snapshot import Snapshot
 
 _JAPANESE = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")
 _FONT_FACE = (
-    '<style>@font-face{{font-family:"Report Japanese";src:url(data:font/woff;base64,{})}}</style>'
+    '<style>@font-face{{font-family:"Report Japanese";unicode-range:U+3000-FFEF;'
+    "src:url(data:font/woff;base64,{})}}</style>"
 )
 
 
@@ -75,7 +76,7 @@ class Page:
         html = self._templates.render(
             template,
             config=self._config,
-            title=self._config.title or desk.words("page.title", names=list(self._config.datasets)),
+            title=self._title(run),
             logo=self._logo,
             today=date.today().isoformat(),
             run=run,
@@ -94,6 +95,15 @@ class Page:
             font = _FONT_FACE.format(desk.studio.font(characters).result)
             html = html.replace("</head>", f"{font}</head>", 1)
         return html
+
+    def _title(self, run: Run) -> str:
+        specs, t = list(self._config.datasets.values()), self.desk.words
+        target = run.datasets[0].card.target if run.datasets else ""
+        is_named = len(specs) == 1 and isinstance(specs[0].target, str) and "column_" not in target
+        default = (
+            t("page.title_of_target", target=target) if target and is_named else t("page.title")
+        )
+        return self._config.title or default
 
     def _across_datasets(self, run: Run, past: Past) -> dict[str, Any]:
         desk, wanted = self.desk, self._config.sections

@@ -80,6 +80,6 @@ def _preference(t: Words, found: Impurity, metric: str) -> str:
     gini, entropy = map(fmean, found.fold_scores.values())
     if abs(gini - entropy) < 1e-12:
         return t("impurity.cv_tie", metric=metric, gini=gini)
-    winner = t("impurity.gini" if signed(metric, gini - entropy) > 0 else "impurity.entropy")
+    winner = t("impurity.to_gini" if signed(metric, gini - entropy) > 0 else "impurity.to_entropy")
     key = "impurity.cv_clear" if found.p_value < ALPHA else "impurity.cv_unclear"
     return t(key, winner=winner, metric=metric, gini=gini, entropy=entropy)

@@ -1,5 +1,7 @@
 """The verdict in plain words, and the ranking across datasets."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from reportgen.draw.svg import Svg
@@ -61,22 +63,27 @@ def _performance(t: Words, dataset: DatasetResult, name: str) -> list[str]:
     score, guess = model.splits[split][metric], dataset.guess.splits[split].get(metric)
     plain = metric in _OUT_OF_100
 
-    def number(value: float) -> str:
+    def number(value: float, rounded: Callable[[float], int] = round) -> str:
         if not plain:
             return t.format_field(value, "score")
-        return str(min(round(100 * value), 100 if value == 1 else 99))
+        return str(rounded(100 * value))
 
     card = dataset.card
     positive = "" if card.positive is None else card.classes[card.positive]
     key = f"verdict.score.{metric if plain else 'other'}"
-    sentences = [t(key, model=t.model(name), score=number(score), metric=metric, positive=positive)]
+    # A score that is not perfect never reads as 100 of 100.
+    told = number(min(score, 0.99) if plain and score < 1 else score)
+    sentences = [t(key, model=t.model(name), score=told, metric=metric, positive=positive)]
     if split == "cv":
         sentences.append(t("verdict.from_folds"))
     elif model.fit.interval:
-        low, high = map(number, model.fit.interval)
+        low, high = (
+            number(model.fit.interval[0], math.floor),
+            number(model.fit.interval[1], math.ceil),
+        )
         sentences.append(t("verdict.interval", low=low, high=high, rows=card.test_rows))
     if guess is not None:
-        sentences.append(t("verdict.guess", score=number(guess)))
+        sentences.append(t(f"verdict.guess{'_of_100' if plain else ''}", score=number(guess)))
     return sentences
 
 
