@@ -1,7 +1,8 @@
 """The gate when the rows differ: cross-validated scores against their own noise."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from reportgen.config.schema import Tolerances
 from reportgen.judge.significance import holm
@@ -10,15 +11,20 @@ from reportgen.records.changes import ModelChange
 from reportgen.records.scores import signed
 from reportgen.records.snapshot import DatasetState, ModelState, Spread
 
-# False alarms allowed per check, for the headline scores and again for the recalls.
-ALPHA = 0.01
+Family = Literal["score", "recall"]
+
+# False alarms allowed per check. benchmarks/gate_study.py measures what they come to.
+ALPHA: dict[Family, float] = {"score": 0.02, "recall": 0.005}
+_COPIES_BY_CHANCE = 0.05
+_LONGEST_STRETCH = 4.0
+_NEW_COPIES_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
 class Fall:
     """One comparison, which fails if it is both significant and larger than is tolerated."""
 
-    family: str
+    family: Family
     dataset: str
     model: str
     p_value: float
@@ -29,38 +35,61 @@ class Fall:
 def falls(
     dataset: str, change: ModelChange, old: DatasetState, new: DatasetState, allowed: Tolerances
 ) -> list[Fall]:
-    before, now, metric = old.models[change.model], new.models[change.model], change.metric
-    found = []
-    if metric in before.cv and metric in now.cv:
-        was, is_now = before.cv[metric], now.cv[metric]
-        drop = signed(metric, was.mean - is_now.mean)
-        floors = (_sampling_variance(state, metric) for state in (before, now))
-        p_value = _p_of_drop(drop, was, is_now, *floors)
-        failure = note("change.cv_drop", metric=metric, old=was.mean, new=is_now.mean)
-        found.append(
-            Fall("score", dataset, change.model, p_value, drop > allowed.max_drop, failure)
-        )
-    for label, was in before.cv_recall.items():
-        if label in now.cv_recall:
-            is_now = now.cv_recall[label]
-            drop = was.mean - is_now.mean
-            p_value = _p_of_drop(drop, was, is_now, _binomial(was), _binomial(is_now))
-            matters = (
-                drop > allowed.max_recall_drop and drop * is_now.rows >= allowed.min_recall_rows
-            )
-            failure = note("change.cv_recall", label=label, old=was.mean, new=is_now.mean)
-            found.append(Fall("recall", dataset, change.model, p_value, matters, failure))
+    metric = change.metric
+    before = _discounted(old.models[change.model], old.copies, new.copies, 1.0)
+    # Copies also leave fewer distinct rows to learn from, which is no fault of the model's.
+    now = _discounted(new.models[change.model], new.copies, old.copies, _NEW_COPIES_WEIGHT)
+    was, is_now = before.cv[metric], now.cv[metric]
+    drop = signed(metric, was.mean - is_now.mean)
+    floors = (_sampling_variance(state, metric) for state in (before, now))
+    p_value = _p_of_drop(drop, was, is_now, *floors)
+    failure = note("change.cv_drop", metric=metric, old=was.mean, new=is_now.mean)
+    found = [Fall("score", dataset, change.model, p_value, drop > allowed.max_drop, failure)]
+    for label in (label for label in before.cv_recall if label in now.cv_recall):
+        was, is_now = before.cv_recall[label], now.cv_recall[label]
+        drop = was.mean - is_now.mean
+        p_value = _p_of_drop(drop, was, is_now, _binomial(was), _binomial(is_now))
+        matters = drop > allowed.max_recall_drop and drop * is_now.rows >= allowed.min_recall_rows
+        failure = note("change.cv_recall", label=label, old=was.mean, new=is_now.mean)
+        found.append(Fall("recall", dataset, change.model, p_value, matters, failure))
     return found
 
 
 def real_falls(candidates: list[Fall]) -> list[Fall]:
     """Holm's adjustment over every model and dataset of the check."""
     real = []
-    for family in ("score", "recall"):
+    for family, alpha in ALPHA.items():
         members = [fall for fall in candidates if fall.family == family]
         adjusted = holm([fall.p_value for fall in members])
-        real += [f for f, p in zip(members, adjusted, strict=True) if p < ALPHA and f.matters]
+        real += [f for f, p in zip(members, adjusted, strict=True) if p < alpha and f.matters]
     return real
+
+
+def copies_differ(old: float, new: float) -> bool:
+    return abs(old - new) > _COPIES_BY_CHANCE
+
+
+def _discounted(state: ModelState, copies: float, other: float, weight: float) -> ModelState:
+    """The scores as they would be with no more copied rows than the other run had.
+
+    A held-out row with a copy among the fitted rows scores as a training row does, so
+    cv = copies * train + (1 - copies) * unseen.
+    """
+    if copies < other or not copies_differ(copies, other):
+        return state
+    stretch = weight * min(_LONGEST_STRETCH, (copies - other) / max(1 - copies, 1e-9))
+    cv = dict(state.cv)
+    for metric, spread in state.cv.items():
+        gap = state.train.get(metric, spread.mean) - spread.mean
+        if signed(metric, gap) > 0:
+            cv[metric] = replace(spread, mean=spread.mean - stretch * gap)
+    was, is_now = (1 - scores["balanced_accuracy"].mean for scores in (state.cv, cv))
+    more_errors = is_now / was if was else 1.0
+    recall = {
+        label: replace(spread, mean=max(0.0, 1 - (1 - spread.mean) * more_errors))
+        for label, spread in state.cv_recall.items()
+    }
+    return replace(state, cv=cv, cv_recall=recall)
 
 
 def _p_of_drop(drop: float, old: Spread, new: Spread, old_floor: float, new_floor: float) -> float:
@@ -78,7 +107,7 @@ def _p_of_drop(drop: float, old: Spread, new: Spread, old_floor: float, new_floo
 
 def _binomial(share: Spread) -> float:
     """The variance of a share of rows, eased off 0 and 1 as Agresti and Coull do."""
-    eased = (share.mean * share.rows + 2) / (share.rows + 4)
+    eased = (max(0.0, share.mean) * share.rows + 2) / (share.rows + 4)
     return eased * (1 - eased) / (share.rows + 4)
 
 

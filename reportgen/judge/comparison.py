@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Literal
 
 from reportgen.config.schema import Tolerances
 from reportgen.judge.changed_data import Fall, falls, real_falls
-from reportgen.judge.drift import data_notes, differences
-from reportgen.judge.same_data import changed_area, judge_same_data
+from reportgen.judge.drift import data_notes, differences, target_failures
+from reportgen.judge.same_data import changed_area, headline_failures, judge_same_data
 from reportgen.judge.snapshots import same_data
 from reportgen.records.base import Note, note
-from reportgen.records.changes import Comparison, DatasetChange, ModelChange
+from reportgen.records.changes import Comparison, DatasetChange, HeldOutSplit, ModelChange
 from reportgen.records.scores import signed
 from reportgen.records.snapshot import DatasetState, ModelState, Snapshot
 
 Allowed = Callable[[str, str], Tolerances]  # by dataset and model
+
+_ABOUT_THE_POSITIVE_CLASS = {
+    "f1", "precision", "recall", "jaccard", "average_precision", "positive_likelihood_ratio",
+    "neg_negative_likelihood_ratio",
+}  # fmt: skip
 
 
 def compare_snapshots(
@@ -30,23 +34,26 @@ def compare_snapshots(
         if now is None:
             datasets.append(DatasetChange(name, failures=failures or [note("change.dataset_gone")]))
             continue
-        same = before is not None and same_data(before, now)
+        same, notes = False, [note("change.dataset_new")]
+        if before:
+            same = same_data(before, now)
+            failures = failures + target_failures(before, now)
+            notes = data_notes(before, now, same)
         models = []
         for model in now.models | (before.models if before else {}):
             limits = allowed(name, model)
             change = _model_change(model, before, now, same, new.libraries)
             if before and change.old is not None:
+                change = replace(change, area=changed_area(model, before, now))
                 if same:
                     change = judge_same_data(change, before, now, limits)
-                else:
-                    change = replace(change, area=changed_area(model, before, now))
+                elif change.split == "cv":
                     candidates += falls(name, change, before, now, limits)
-            floors = _below_floors(now.models.get(model), limits)
-            models.append(replace(change, failures=change.failures + floors))
-        notes = [note("change.dataset_new")]
-        if before:
-            notes = data_notes(before, now, same)
-            notes += differences("setting", before.settings, now.settings)
+                else:
+                    change.notes.append(note("change.no_folds"))
+                    change.failures.extend(headline_failures(change, limits))
+            change.failures.extend(_below_floors(now.models.get(model), limits))
+            models.append(change)
         datasets.append(DatasetChange(name, same, failures, notes, models))
     changes = {(d.dataset, m.model): m for d in datasets for m in d.models}
     for fall in real_falls(candidates):
@@ -57,6 +64,7 @@ def compare_snapshots(
 def _model_change(
     model: str, old: DatasetState | None, new: DatasetState, same: bool, libraries: dict[str, str]
 ) -> ModelChange:
+    """What differs, before any tolerance is applied."""
     before, now = old.models.get(model) if old else None, new.models.get(model)
     worked = before is not None and before.status == "ok"
     if now is None:
@@ -68,43 +76,44 @@ def _model_change(
     if now.status != "ok":
         if worked:
             return ModelChange(model, failures=[note(f"change.now_{now.status}")], notes=notes)
-        return ModelChange(model, notes=[note("change.never_worked")])
+        return ModelChange(model, notes=[note("change.never_worked")], works=False)
     if before is None or old is None or not worked:
-        split: Literal["test", "cv"] = "test" if now.test else "cv"
-        score = _scores(now, split).get(new.choices.metric)
-        return ModelChange(
-            model, new.choices.metric, split, None, score, notes=[note("change.new")]
-        )
-    split = "test" if same and now.test else "cv"
+        metric, split = new.choices.metric, _own_split(now)
+        score = _scores(now, split).get(metric)
+        return ModelChange(model, metric, split, None, score, notes=[note("change.new")])
+    split = "cv" if not same and before.cv and now.cv else _own_split(now)
     was, is_now = _scores(before, split), _scores(now, split)
-    wanted = (new.choices.metric, old.choices.metric, "balanced_accuracy")
-    metric = next((name for name in wanted if name in was and name in is_now), None)
-    if metric is None:
+    shared = [name for name in _comparable_metrics(old, new) if name in was and name in is_now]
+    if not shared:
         return ModelChange(model, failures=[note("change.no_scores")], notes=notes)
-    removed = [rule for rule in before.rules if rule not in now.rules] if now.rules else []
-    added = [rule for rule in now.rules if rule not in before.rules] if before.rules else []
-    if removed or added:
-        notes.append(note("change.rules"))
-    return ModelChange(
-        model,
-        metric,
-        split,
-        was[metric],
-        is_now[metric],
-        notes=notes,
-        rules_removed=removed,
-        rules_added=added,
-    )
+    change = ModelChange(model, shared[0], split, was[shared[0]], is_now[shared[0]], notes=notes)
+    if before.rules and now.rules and set(before.rules) != set(now.rules):
+        change.notes.append(note("change.rules"))
+        change.rules_removed.extend(rule for rule in before.rules if rule not in now.rules)
+        change.rules_added.extend(rule for rule in now.rules if rule not in before.rules)
+    return change
 
 
-def _scores(state: ModelState, split: str) -> dict[str, float]:
+def _comparable_metrics(old: DatasetState, new: DatasetState) -> list[str]:
+    """In order of preference. F1 of one class says nothing about F1 of the other."""
+    metrics = [new.choices.metric, old.choices.metric, "balanced_accuracy"]
+    if old.choices.positive == new.choices.positive:
+        return metrics
+    return [metric for metric in metrics if metric not in _ABOUT_THE_POSITIVE_CLASS]
+
+
+def _own_split(state: ModelState) -> HeldOutSplit:
+    return "test" if state.test else "cv"
+
+
+def _scores(state: ModelState, split: HeldOutSplit) -> dict[str, float]:
     return state.test if split == "test" else {name: s.mean for name, s in state.cv.items()}
 
 
 def _below_floors(state: ModelState | None, allowed: Tolerances) -> list[Note]:
     if state is None or state.status != "ok":
         return []
-    scores, failures = _scores(state, "test" if state.test else "cv"), []
+    scores, failures = _scores(state, _own_split(state)), []
     for metric, floor in allowed.floors.items():
         if metric not in scores:
             failures.append(note("change.floor_unmeasured", metric=metric))

@@ -2,6 +2,7 @@
 
 import math
 
+from reportgen.judge.changed_data import copies_differ
 from reportgen.records.base import Note, note
 from reportgen.records.data import ColumnProfile
 from reportgen.records.snapshot import DatasetState
@@ -11,6 +12,7 @@ _SHIFT = 0.25  # of a standard deviation
 _SPREAD_RATIO = 2.0
 _SHARE_SHIFT = 0.1
 _NOISE = 4.0  # standard errors
+_ROWS_NOT_LOST_BY_CHANCE = 10
 
 
 def differences(kind: str, old: dict[str, str], new: dict[str, str]) -> list[Note]:
@@ -22,6 +24,18 @@ def differences(kind: str, old: dict[str, str], new: dict[str, str]) -> list[Not
     ]
 
 
+def target_failures(old: DatasetState, new: DatasetState) -> list[Note]:
+    """Scores can well rise when another question is asked, or a hard class is lost."""
+    if old.target != new.target and old.rows_fingerprint != new.rows_fingerprint:
+        return [note("change.other_target", old=old.target, new=new.target)]
+    lost = [
+        name
+        for name, count in zip(old.classes, old.class_counts, strict=True)
+        if name not in new.classes and count * new.rows / old.rows >= _ROWS_NOT_LOST_BY_CHANCE
+    ]
+    return [note("change.classes_lost", names=lost)] if lost else []
+
+
 def data_notes(old: DatasetState, new: DatasetState, same_data: bool) -> list[Note]:
     notes = []
     if old.rows != new.rows:
@@ -29,6 +43,8 @@ def data_notes(old: DatasetState, new: DatasetState, same_data: bool) -> list[No
     elif not same_data:
         same_table = old.fingerprint == new.fingerprint
         notes.append(note("change.other_split" if same_table else "change.other_values"))
+    if not same_data and copies_differ(old.copies, new.copies):
+        notes.append(note("change.copies", old=old.copies, new=new.copies))
     before, now = ({column.name: column for column in state.columns} for state in (old, new))
     blank, drifted = [], []
     for name in (name for name in before if name in now):
@@ -44,7 +60,12 @@ def data_notes(old: DatasetState, new: DatasetState, same_data: bool) -> list[No
         "classes_gone": [name for name in old.classes if name not in new.classes],
         "classes_new": [name for name in new.classes if name not in old.classes],
     }
-    return notes + [note(f"change.{key}", names=names) for key, names in lists.items() if names]
+    notes += [note(f"change.{key}", names=names) for key, names in lists.items() if names]
+    return notes + differences("setting", _settings(old), _settings(new))
+
+
+def _settings(state: DatasetState) -> dict[str, str]:
+    return state.settings | {"target": state.target, "positive": state.choices.positive or ""}
 
 
 def _drifted(old: ColumnProfile, new: ColumnProfile, sampling: float) -> bool:
@@ -52,9 +73,9 @@ def _drifted(old: ColumnProfile, new: ColumnProfile, sampling: float) -> bool:
     if old.kind != new.kind:
         return True
     noise = _NOISE * math.sqrt(sampling)
-    if old.mean is not None and new.mean is not None and old.spread and new.spread is not None:
-        ratio = max(new.spread / old.spread, old.spread / (new.spread or 1e-300))
-        moved = abs(new.mean - old.mean) / old.spread
-        return moved > max(_SHIFT, noise) or ratio > _SPREAD_RATIO + noise
+    if old.mean is not None and new.mean is not None:
+        narrow, wide = sorted((old.spread or 0.0, new.spread or 0.0))
+        moved = abs(new.mean - old.mean) > max(_SHIFT, noise) * (old.spread or 0.0)
+        return moved or wide > (_SPREAD_RATIO + noise) * narrow
     shifts = (abs(old.shares.get(c, 0) - new.shares.get(c, 0)) for c in old.shares | new.shares)
     return max(shifts, default=0.0) > max(_SHARE_SHIFT, noise / 2)

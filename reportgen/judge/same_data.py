@@ -5,45 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.config.schema import Tolerances
-from reportgen.judge.significance import mcnemar
+from reportgen.judge.significance import lead_on_rows
 from reportgen.judge.verdict import ALPHA
-from reportgen.records.base import Array, note
+from reportgen.records.base import Note, note
 from reportgen.records.changes import ModelChange
 from reportgen.records.packing import old_on_new, unpack_labels
 from reportgen.records.scores import signed
 from reportgen.records.snapshot import DatasetState
 
 _ROUNDING = 1e-9
-_Z = 1.959964
 
 
 def judge_same_data(
     change: ModelChange, old: DatasetState, new: DatasetState, allowed: Tolerances
 ) -> ModelChange:
     before, now = old.models[change.model], new.models[change.model]
-    failures, notes = list(change.failures), list(change.notes)
-    gain = 0.0
-    if change.old is not None and change.new is not None:
-        gain = signed(change.metric, change.new - change.old)
-        if -gain > allowed.max_drop + _ROUNDING:
-            failures.append(
-                note(
-                    "change.drop",
-                    metric=change.metric,
-                    old=change.old,
-                    new=change.new,
-                    limit=allowed.max_drop,
-                )
-            )
-    for name, rows, was, is_now in zip(
-        new.classes, new.held_out, before.right, now.right, strict=False
-    ):
-        lost = was - is_now
-        if lost >= allowed.min_recall_rows and lost / rows > allowed.max_recall_drop + _ROUNDING:
-            failures.append(
-                note("change.recall", label=name, old=was / rows, new=is_now / rows, rows=lost)
-            )
-    flipped, better = [], False
+    failures = headline_failures(change, allowed)
+    failures += _recall_failures(new, before.right, now.right, allowed)
+    notes, flipped, better = list(change.notes), [], False
     if before.predictions and now.predictions:
         truth, was_said, is_said = (
             unpack_labels(lines, len(new.classes))
@@ -51,26 +30,27 @@ def judge_same_data(
         )
         flipped = np.flatnonzero((was_said == truth) & (is_said != truth)).tolist()
         mended = int(((was_said != truth) & (is_said == truth)).sum())
-        better = gain > 0 and _significant_gain(change.metric, truth, was_said, is_said)
-        if (was_said != is_said).any():
-            too_many = len(flipped) / len(truth) > allowed.max_flipped + _ROUNDING and not better
-            (failures if too_many else notes).append(
-                note(
-                    "change.too_many_flipped" if too_many else "change.flipped",
-                    flipped=len(flipped),
-                    mended=mended,
-                    rows=len(truth),
-                    limit=allowed.max_flipped,
-                )
-            )
-    area = changed_area(change.model, old, new)
-    if area and before.map and now.map and before.map.kind == now.map.kind == "exact":
-        too_much = area > allowed.max_area and not better
-        key = "change.too_much_area" if too_much else "change.area"
-        (failures if too_much else notes).append(note(key, area=area, limit=allowed.max_area))
+        better = _gain(change) > 0 and lead_on_rows(change.metric, truth, is_said, was_said) < ALPHA
+        counts = {"flipped": len(flipped), "mended": mended, "rows": len(truth)}
+        if len(flipped) / len(truth) > allowed.max_flipped + _ROUNDING and not better:
+            failures.append(note("change.too_many_flipped", limit=allowed.max_flipped, **counts))
+        elif (was_said != is_said).any():
+            notes.append(note("change.flipped", **counts))
+    if change.area and now.map and now.map.kind == "exact":
+        if change.area > allowed.max_area and not better:
+            failures.append(note("change.too_much_area", area=change.area, limit=allowed.max_area))
+        else:
+            notes.append(note("change.area", area=change.area))
     if better:
         notes.append(note("change.better"))
-    return replace(change, failures=failures, notes=notes, flipped=flipped, area=area)
+    return replace(change, failures=failures, notes=notes, flipped=flipped)
+
+
+def headline_failures(change: ModelChange, allowed: Tolerances) -> list[Note]:
+    if change.old is None or change.new is None or -_gain(change) <= allowed.max_drop + _ROUNDING:
+        return []
+    scores = {"old": change.old, "new": change.new, "limit": allowed.max_drop}
+    return [note("change.drop", metric=change.metric, **scores)]
 
 
 def changed_area(model: str, old: DatasetState, new: DatasetState) -> float | None:
@@ -87,13 +67,18 @@ def changed_area(model: str, old: DatasetState, new: DatasetState) -> float | No
     return float((was != is_now)[reached].mean()) if reached.any() else None
 
 
-def _significant_gain(metric: str, truth: Array, before: Array, now: Array) -> bool:
-    """McNemar's test. Balanced accuracy weighs rows by class, and so does its test."""
-    swing = (now == truth).astype(int) - (before == truth)
-    mended, flipped = int((swing > 0).sum()), int((swing < 0).sum())
-    if mended > flipped and mcnemar(mended, flipped) < ALPHA:
-        return True
-    if metric != "balanced_accuracy":
-        return False
-    weighted = swing / np.bincount(truth)[truth]
-    return bool(weighted.sum() > _Z * np.linalg.norm(weighted))
+def _gain(change: ModelChange) -> float:
+    return signed(change.metric, (change.new or 0.0) - (change.old or 0.0))
+
+
+def _recall_failures(
+    data: DatasetState, was_right: list[int], is_right: list[int], allowed: Tolerances
+) -> list[Note]:
+    return [
+        note("change.recall", label=label, old=was / rows, new=now / rows, rows=was - now)
+        for label, rows, was, now in zip(
+            data.classes, data.held_out, was_right, is_right, strict=False
+        )
+        if was - now >= allowed.min_recall_rows
+        and (was - now) / rows > allowed.max_recall_drop + _ROUNDING
+    ]

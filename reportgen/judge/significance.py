@@ -4,6 +4,10 @@ import math
 from collections.abc import Sequence
 from statistics import fmean, variance
 
+import numpy as np
+
+from reportgen.records.base import Array
+
 _ROUNDING = 1e-12
 
 
@@ -29,6 +33,20 @@ def mcnemar(only_first: int, only_second: int) -> float:
     if only_first == only_second:
         return 1.0
     return min(1.0, 2 * float(bdtr(min(only_first, only_second), only_first + only_second, 0.5)))
+
+
+def lead_on_rows(metric: str, truth: Array, first: Array, second: Array) -> float:
+    """McNemar's p from two models' answers, or 1 unless the first is the better on these rows.
+
+    Balanced accuracy weighs each row by the size of its class, and so does its test.
+    """
+    swing = (first == truth).astype(int) - (second == truth)
+    weights = 1 / np.bincount(truth)[truth][swing != 0]
+    if metric != "balanced_accuracy" or len(np.unique(weights)) < 2:
+        won, lost = int((swing > 0).sum()), int((swing < 0).sum())
+        return mcnemar(won, lost) if won > lost else 1.0
+    lead = weights @ swing[swing != 0] - weights.max()  # with a continuity correction
+    return math.erfc(max(0.0, lead) / math.sqrt(2 * weights @ weights))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 from statistics import fmean
+from typing import cast
 
 import numpy as np
 
+from reportgen.data.profile import fingerprint
 from reportgen.errors import UserError, did_you_mean
 from reportgen.records.base import Array
 from reportgen.records.packing import pack_labels, pack_map, stored_positions
@@ -21,6 +23,7 @@ from reportgen.records.snapshot import (
 )
 
 _DIGITS = 10  # enough to compare, and few enough that another processor gives the same file
+_COPIES_NOTES = ("finding.duplicates", "change.copies_in_folds")
 
 
 def take_snapshot(run: Run) -> Snapshot:
@@ -29,62 +32,69 @@ def take_snapshot(run: Run) -> Snapshot:
 
 def with_accepted(old: Snapshot | None, new: Snapshot, models: list[str]) -> Snapshot:
     """The baseline after accepting the named models, or all of them if none is named."""
-    known = [
-        name for s in (new, old) if s for state in s.datasets.values() for name in state.models
-    ]
+    if not models:
+        return new
+    old = old or replace(new, datasets={})
+    known = [name for s in (new, old) for state in s.datasets.values() for name in state.models]
     for name in models:
         if name not in known:
             raise UserError(f"there is no model '{name}'.{did_you_mean(name, known)}")
-    if not models:
-        return new
-    datasets = dict(old.datasets) if old else {}
-    for name, state in new.datasets.items():
-        kept = (
-            {m: s for m, s in datasets[name].models.items() if m not in models}
-            if name in datasets
-            else {}
-        )
-        if kept and not same_data(datasets[name], state):
+
+    def as_accepted(state: ModelState) -> ModelState:
+        libraries = state.libraries or old.libraries
+        return replace(state, libraries={} if libraries == new.libraries else libraries)
+
+    datasets = {
+        name: replace(state, models={m: as_accepted(s) for m, s in state.models.items()})
+        for name, state in old.datasets.items()
+    }
+    for name, today in new.datasets.items():
+        before = datasets.get(name, replace(today, models={}))
+        if before.models.keys() - models and not same_data(before, today):
             raise UserError(
                 f"the data of '{name}' has changed, so the models that stay in the baseline would "
                 "describe other rows. Accept all models."
             )
-        datasets[name] = replace(
-            state, models=kept | {m: s for m, s in state.models.items() if m in models}
-        )
-    for name, state in datasets.items():
-        stamped = {
-            model: stored
-            if old is None or old.libraries == new.libraries or stored.libraries or model in models
-            else replace(stored, libraries=old.libraries)
-            for model, stored in state.models.items()
+        states = {
+            model: (today if model in models else before).models.get(model)
+            for model in before.models | today.models
         }
-        datasets[name] = replace(state, models=stamped)
+        datasets[name] = replace(today, models={m: s for m, s in states.items() if s})
     return replace(new, datasets=datasets)
 
 
 def same_data(old: DatasetState, new: DatasetState) -> bool:
-    """The same rows, held out alike. Dropping or adding a column does not make other rows."""
+    """The same rows, held out alike. Adding, dropping or emptying a column makes no other rows."""
     before = {column.name: column.fingerprint for column in old.columns}
     return old.rows_fingerprint == new.rows_fingerprint and all(
-        before.get(column.name, column.fingerprint) == column.fingerprint for column in new.columns
+        column.fingerprint == before[column.name]
+        for column in new.columns
+        if column.name in before and column.missing < new.rows
     )
 
 
 def _dataset_state(dataset: DatasetResult) -> DatasetState:
     card, truth = dataset.card, dataset.held_truth
     stored = stored_positions(len(truth))
+    rows_fingerprint = card.rows_fingerprint
+    if not card.test_rows:  # the folds hold the rows out, so other folds make other data
+        folds = np.array([card.folds, card.repeats])
+        rows_fingerprint = fingerprint([rows_fingerprint], folds, dataset.held_rows)
+    copies = (n.args["share"] for n in (*card.findings, *dataset.notes) if n.key in _COPIES_NOTES)
     return DatasetState(
-        card.rows,
-        card.classes,
-        card.fingerprint,
-        card.rows_fingerprint,
-        dataset.settings,
-        dataset.choices,
-        {model.name: _model_state(dataset, model, stored) for model in dataset.models},
-        np.bincount(truth, minlength=len(card.classes)).tolist(),
-        card.features,
-        pack_labels(truth[stored], len(card.classes)),
+        target=card.target,
+        rows=card.rows,
+        classes=card.classes,
+        class_counts=card.class_counts,
+        copies=round(cast(float, next(copies, 0.0)), 4),
+        fingerprint=card.fingerprint,
+        rows_fingerprint=rows_fingerprint,
+        settings=dataset.settings,
+        choices=dataset.choices,
+        models={model.name: _model_state(dataset, model, stored) for model in dataset.models},
+        held_out=np.bincount(truth, minlength=len(card.classes)).tolist(),
+        columns=card.features,
+        truth=pack_labels(truth[stored], len(card.classes)),
     )
 
 
@@ -109,6 +119,7 @@ def _model_state(dataset: DatasetResult, model: ModelResult, stored: Array) -> M
     }
     state = replace(
         state,
+        train={metric: round(value, _DIGITS) for metric, value in fit.train.items()},
         test={metric: round(value, _DIGITS) for metric, value in fit.test.items()},
         cv={metric: spread(model.fold_scores(metric), validated) for metric in model.cv},
         cv_recall=recalls,

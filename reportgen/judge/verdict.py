@@ -5,7 +5,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import Literal
 
-from reportgen.judge.significance import corrected_t, holm, mcnemar
+from reportgen.judge.significance import corrected_t, holm, lead_on_rows
 from reportgen.records.base import Array
 from reportgen.records.results import ModelResult, Standing, Verdict
 from reportgen.records.scores import signed
@@ -25,14 +25,15 @@ def decide(
 ) -> Verdict:
     """By cross-validation on the training rows; failing that, by the test rows; else not at all."""
     method: Literal["cv", "mcnemar"] = "cv" if guess.folds else "mcnemar"
-    scores = {m.name: m.splits["cv" if guess.folds else "test"].get(metric) for m in models}
+    split = "cv" if guess.folds else "test"
+    scores = {model.name: model.splits[split].get(metric) for model in models}
     scored = {name: value for name, value in scores.items() if value is not None}
     rivals = [model for model in models if model.name in scored]
     if not rivals:
         return Verdict(metric, "none")
     rivals.sort(key=lambda m: (-round(signed(metric, scored[m.name]), 12), m.info.simplicity))
     best = rivals[0]
-    test = _by_folds(metric, held_to_fitted) if method == "cv" else _by_rows(test_truth)
+    test = _by_folds(metric, held_to_fitted) if method == "cv" else _by_rows(metric, test_truth)
     pairs = list(combinations(rivals, 2))  # those with the best come first
     p_values = [1.0, *holm([test(first, second) for first, second in pairs])]
     standings = {}
@@ -44,11 +45,11 @@ def decide(
             result = "worse" if p_value < ALPHA else "as_good" if close else "unclear"
         standings[model.name] = Standing(scored[model.name], gap, p_value, result)
     equals = [model for model in rivals if standings[model.name].result in ("best", "as_good")]
-    guess_score = guess.splits["cv" if method == "cv" else "test"].get(metric)
+    guess_score = guess.splits[split].get(metric)
     beats_guessing = None
     if guess_score is not None:
         beats_guessing = signed(metric, scored[best.name] - guess_score) > 0
-        if method == "cv" or metric == "accuracy":
+        if method == "cv" or metric in ("accuracy", "balanced_accuracy"):
             # The best of several was picked, so its p is multiplied by their number.
             beats_guessing = beats_guessing and test(best, guess) * len(rivals) < ALPHA
         elif best.fit.interval:
@@ -74,13 +75,11 @@ def _by_folds(metric: str, held_to_fitted: float) -> Test:
     return test
 
 
-def _by_rows(truth: Array) -> Test:
+def _by_rows(metric: str, truth: Array) -> Test:
     def test(first: ModelResult, second: ModelResult) -> float:
         assert first.fit.held_out and second.fit.held_out
-        a, b = first.fit.held_out.predicted == truth, second.fit.held_out.predicted == truth
-        only_first, only_second = int((a & ~b).sum()), int((b & ~a).sum())
-        # Under another metric, the model that leads can be the one with more mistakes.
-        return mcnemar(only_first, only_second) if only_first > only_second else 1.0
+        answers = first.fit.held_out.predicted, second.fit.held_out.predicted
+        return lead_on_rows(metric, truth, *answers)
 
     return test
 

@@ -54,22 +54,21 @@ def junit_xml(t: Words, comparison: Comparison) -> bytes:
     for dataset in comparison.datasets:
         name = one_line(dataset.dataset)
         suite = ElementTree.SubElement(root, "testsuite", name=name)
-        cases = [("(data)", dataset.failures, [*comparison.notes, *dataset.notes])]
-        cases += [(m.model, m.failures, [*m.notes, *cases[0][2]]) for m in dataset.models]
-        for title, failures, notes in cases:
+        cases = [ModelChange("(data)", failures=dataset.failures), *dataset.models]
+        for change in cases:
+            title, notes = change.model, [*change.notes, *comparison.notes, *dataset.notes]
             case = ElementTree.SubElement(suite, "testcase", classname=name, name=one_line(title))
-            lines = [one_line(t(one)) for one in (*failures, *notes)]
-            if failures:
-                failure = ElementTree.SubElement(
-                    case, "failure", message=lines[0], type="regression"
-                )
-                failure.text = "\n".join(lines)
+            lines = [one_line(t(one)) for one in (*change.failures, *notes)]
+            if change.failures or not change.works:
+                tag, kind = ("failure", "regression") if change.failures else ("error", "failed")
+                fault = ElementTree.SubElement(case, tag, message=lines[0], type=kind)
+                fault.text = "\n".join(lines)
             elif lines:
                 ElementTree.SubElement(case, "system-out").text = "\n".join(lines)
     for holder in (root, *root):
         holder.set("tests", str(len(holder.findall(".//testcase"))))
         holder.set("failures", str(len(holder.findall(".//failure"))))
-        holder.set("errors", "0")
+        holder.set("errors", str(len(holder.findall(".//error"))))
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
 
@@ -86,4 +85,5 @@ def summary_md(t: Words, comparison: Comparison) -> bytes:
 
 def _literal(text: str) -> str:
     """Markdown, HTML, maths and mentions all stay text."""
-    return re.sub(r"([\\`*_\[\]<>|~$&#@!])", r"\\\1", one_line(text))
+    text = re.sub(r"([\\`*_\[\]<>|~$&#@!])", r"\\\1", one_line(text).strip())
+    return re.sub(r"^\d*(?=[.)] )|^(?=[-+])", r"\g<0>\\", text)  # or it would open a list

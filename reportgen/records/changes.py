@@ -5,12 +5,14 @@ from typing import Literal
 
 from reportgen.records.base import Note
 
+HeldOutSplit = Literal["test", "cv"]
+
 
 @dataclass(frozen=True)
 class ModelChange:
     model: str
     metric: str = ""
-    split: Literal["test", "cv"] = "test"
+    split: HeldOutSplit = "test"
     old: float | None = None
     new: float | None = None
     failures: list[Note] = field(default_factory=list)
@@ -19,6 +21,7 @@ class ModelChange:
     area: float | None = None
     rules_removed: list[str] = field(default_factory=list)
     rules_added: list[str] = field(default_factory=list)
+    works: bool = True  # False for a model that fails and has no baseline to fall short of
 
     @property
     def outcome(self) -> str:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reportgen.records.base import Array, sample_rows
-from reportgen.records.snapshot import Snapshot, StoredAxis, StoredMap
+from reportgen.records.base import Array
+from reportgen.records.snapshot import DatasetState, ModelState, Snapshot, StoredAxis, StoredMap
 
 STORED_ROWS = 20_000
 MAP_CELLS = 128
@@ -12,7 +12,9 @@ _DIGITS = np.frombuffer(b"0123456789abcdefghijklmnopqrstuvwxyz", np.uint8)
 
 
 def stored_positions(held_out_rows: int) -> Array:
-    return sample_rows(np.arange(held_out_rows), STORED_ROWS)
+    """Evenly spaced. A random sample could differ under the next release of numpy."""
+    count = min(held_out_rows, STORED_ROWS)
+    return np.arange(count) * held_out_rows // max(count, 1)
 
 
 def pack_labels(labels: Array, classes: int) -> list[str]:
@@ -23,8 +25,12 @@ def pack_labels(labels: Array, classes: int) -> list[str]:
 
 
 def unpack_labels(lines: list[str], classes: int) -> Array:
-    digits = np.searchsorted(_DIGITS, np.frombuffer("".join(lines).encode(), np.uint8))
-    return digits if classes <= 36 else digits.reshape(-1, 2) @ (36, 1)
+    text = np.frombuffer("".join(lines).encode(), np.uint8)
+    digits = np.searchsorted(_DIGITS, text)
+    labels = digits if classes <= 36 else digits.reshape(-1, 2) @ (36, 1)
+    if not np.isin(text, _DIGITS).all() or labels.max(initial=0) >= classes:
+        raise ValueError("a line of labels names an unknown class")
+    return labels
 
 
 def resampled(labels: Array, cells: int) -> Array:
@@ -66,17 +72,28 @@ def old_on_new(
     return renumber[unpack_map(old)[np.ix_(rows, columns)]], np.outer(up, across)
 
 
-def check_packing(snapshot: Snapshot) -> None:
-    """Raise ValueError for lines that a bad merge or an edit has damaged."""
-    for dataset in snapshot.datasets.values():
-        classes = len(dataset.classes)
-        rows = len(unpack_labels(dataset.truth, classes)) if dataset.truth else 0
-        for name, model in dataset.models.items():
-            if model.right and not len(model.right) == len(dataset.held_out) == classes:
-                raise ValueError(f"the counts of {name} do not match the classes")
-            if model.predictions:
-                predicted = unpack_labels(model.predictions, classes)
-                if len(predicted) != rows or predicted.max() >= classes:
-                    raise ValueError(f"the predictions of {name} do not match the held-out rows")
-            if model.map and unpack_map(model.map).max() >= classes:
-                raise ValueError(f"the decision map of {name} names an unknown class")
+def check_whole(snapshot: Snapshot) -> None:
+    """Raise ValueError for what a bad merge or an edit has damaged."""
+    for name, dataset in snapshot.datasets.items():
+        if dataset.rows < 1 or len(dataset.class_counts) != len(dataset.classes):
+            raise ValueError(f"the counts of {name} do not match its classes")
+        rows = len(unpack_labels(dataset.truth, len(dataset.classes))) if dataset.truth else 0
+        for model, state in dataset.models.items():
+            if part := _damaged_part(state, dataset, rows):
+                raise ValueError(f"{name} / {model} has damaged {part}")
+
+
+def _damaged_part(model: ModelState, dataset: DatasetState, held_out_rows: int) -> str | None:
+    classes = len(dataset.classes)
+    if model.right and not (
+        len(model.right) == len(dataset.held_out) == classes
+        and all(0 <= a <= b for a, b in zip(model.right, dataset.held_out, strict=True))
+    ):
+        return "counts"
+    if any(s.folds < 1 or s.rows < 0 for s in (*model.cv.values(), *model.cv_recall.values())):
+        return "scores"
+    if model.predictions and len(unpack_labels(model.predictions, classes)) != held_out_rows:
+        return "predictions"
+    if model.map and unpack_map(model.map).max() >= classes:
+        return "map rows"
+    return None

@@ -53,6 +53,7 @@ class ModelState:
     status: Status
     settings: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)  # only where not the snapshot's own
+    train: dict[str, float] = field(default_factory=dict)
     test: dict[str, float] = field(default_factory=dict)
     cv: dict[str, Spread] = field(default_factory=dict)
     right: list[int] = field(default_factory=list)  # held-out rows per class
@@ -64,16 +65,19 @@ class ModelState:
 
 @dataclass(frozen=True)
 class DatasetState:
+    target: str
     rows: int
     classes: list[str]
-    fingerprint: str
-    rows_fingerprint: str
+    class_counts: list[int]
+    copies: float  # the share of held-out rows that have an exact copy among the fitted rows
+    fingerprint: str  # of the features and labels
+    rows_fingerprint: str  # of the labels in order, and of which rows are held out
     settings: dict[str, str]
     choices: Choices
     models: dict[str, ModelState]
     held_out: list[int] = field(default_factory=list)  # rows per class
     columns: list[ColumnProfile] = field(default_factory=list)
-    truth: list[str] = field(default_factory=list)
+    truth: list[str] = field(default_factory=list)  # packed like `predictions`
 
 
 @dataclass(frozen=True)

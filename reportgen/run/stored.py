@@ -2,20 +2,21 @@
 
 import re
 import uuid
-from dataclasses import replace
+from dataclasses import MISSING, Field, fields, is_dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from reportgen.errors import UserError
-from reportgen.records.packing import check_packing
-from reportgen.records.snapshot import FORMAT, Snapshot
+from reportgen.records.data import ColumnProfile
+from reportgen.records.packing import check_whole
+from reportgen.records.snapshot import FORMAT, Snapshot, Spread, StoredAxis
 from reportgen.run.files import write_whole
 
 HISTORY_SHOWN = 2000
 _HISTORY_NAME = re.compile(r"\d{8}T\d{12}Z-[0-9a-f]{8}-(.*)\.json")
-_FLAT_BLOCK = re.compile(rb'\{\n +"mean": [^{}]*\}|\[\n +\d[\d,\s]*\]')
 
 
 class NewerFormat(UserError):
@@ -31,14 +32,21 @@ def read_snapshot(path: Path) -> Snapshot:
                 "this release. Upgrade reportgen to open it."
             )
         snapshot = msgspec.convert(stored.get("snapshot", stored), Snapshot)
-        check_packing(snapshot)
+        check_whole(snapshot)
     except OSError as error:
         raise UserError(f"{path}: cannot read it: {error.strerror}") from error
-    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+    except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
         raise UserError(
             f"{path} is not a whole baseline, history record or results.json: {error}"
         ) from error
     return snapshot
+
+
+def read_baseline(path: Path) -> Snapshot:
+    baseline = read_snapshot(path)
+    if not any(dataset.models for dataset in baseline.datasets.values()):
+        raise UserError(f"{path} holds no model, so any check would pass. Accept again.")
+    return baseline
 
 
 def refuse_newer(path: Path) -> None:
@@ -52,9 +60,32 @@ def refuse_newer(path: Path) -> None:
 
 
 def snapshot_bytes(snapshot: Snapshot) -> bytes:
-    """Indented, with each score on one line, so that a diff shows what changed."""
-    text = msgspec.json.format(msgspec.json.encode(snapshot), indent=1)
-    return _FLAT_BLOCK.sub(lambda block: re.sub(rb"\n *", b" ", block[0]), text) + b"\n"
+    """One line for each score, column, rule and map row, so that a diff shows what changed."""
+    return f"{_laid_out(snapshot, '')}\n".encode()
+
+
+def _laid_out(value: Any, indent: str) -> str:
+    is_small = isinstance(value, Spread | StoredAxis | ColumnProfile)
+    if is_dataclass(value) and not isinstance(value, type):
+        value = {f.name: getattr(value, f.name) for f in fields(value) if _is_said(value, f)}
+    inner = indent + " "
+    if isinstance(value, dict) and value and not is_small:
+        items, ends = [f"{_line(k)}: {_laid_out(v, inner)}" for k, v in value.items()], "{}"
+    elif isinstance(value, list) and value and not isinstance(value[0], int):
+        items, ends = [_laid_out(item, inner) for item in value], "[]"
+    else:
+        return _line(value)
+    return f"{ends[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{ends[1]}"
+
+
+def _is_said(record: object, field: Field[Any]) -> bool:
+    """A field that holds its default is left out."""
+    default = field.default if field.default_factory is MISSING else field.default_factory()
+    return bool(getattr(record, field.name) != default)
+
+
+def _line(value: Any) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
 
 
 def history_record(snapshot: Snapshot) -> Snapshot:
@@ -82,11 +113,10 @@ def add_to_history(folder: Path, project: str, record: Snapshot) -> None:
 
 def read_history(folder: Path, project: str) -> tuple[list[Snapshot], list[str]]:
     """One config's latest records, oldest first, and the names of those that are damaged."""
-    names = (_HISTORY_NAME.fullmatch(path.name) for path in folder.glob("*.json"))
+    matches = (_HISTORY_NAME.fullmatch(path.name) for path in folder.glob("*.json"))
+    names = sorted(found[0] for found in matches if found and found[1] == project)
     records, damaged = [], []
-    for name in sorted(found[0] for found in names if found and found[1] == project)[
-        -HISTORY_SHOWN:
-    ]:
+    for name in names[-HISTORY_SHOWN:]:
         try:
             record = read_snapshot(folder / name)
             datetime.fromisoformat(record.created)
