@@ -134,6 +134,8 @@ def ring_look(count: int) -> dict[str, Any]:
 
 def rings(ax: Axes, view: View, marked: Array, layer: str = "wrong", **look: Any) -> None:
     drawn = view.points
+    # Hundreds of rings at full strength would hide the boundary beneath them.
+    look.setdefault("alpha", float(np.interp(marked.sum(), (40, 300), (1.0, 0.4))))
     for is_test, side in ((False, "train"), (True, "test")):
         if len(xy := drawn.xy[marked & (drawn.is_test == is_test)]):
             add_line(ax, xy, f"{layer}-{side}", zorder=4, **ring_look(len(drawn.xy)) | look)

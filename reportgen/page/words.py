@@ -32,7 +32,7 @@ def _flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
 
 
 class Words(Formatter):
-    """Adds to str.format: `{n:#row|rows}`, `{x:score}`, `{name:metric}`, and lists in prose."""
+    """Adds to str.format: lists in prose, `{n:#row|rows}`, and the specs of `format_field`."""
 
     def __init__(self, lang: str) -> None:
         self.lang = lang
@@ -61,6 +61,9 @@ class Words(Formatter):
             return f"{value:,} {one if value == 1 else many}"
         if format_spec == "score":
             return score_text(value)
+        if format_spec == "quoted":
+            names = value if isinstance(value, list) else [value]
+            return self.listing([self("list.quoted", name=name) for name in names])
         if format_spec == "setting":
             return value or self("change.unset")
         if format_spec == "metric":

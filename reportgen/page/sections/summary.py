@@ -84,6 +84,9 @@ def _performance(t: Words, dataset: DatasetResult, name: str) -> list[str]:
         sentences.append(t("verdict.interval", low=low, high=high, rows=card.test_rows))
     if guess is not None:
         sentences.append(t(f"verdict.guess{'_of_100' if plain else ''}", score=number(guess)))
+        span = model.fit.interval
+        if dataset.verdict.beats_guessing and span and span[0] <= guess <= span[1]:
+            sentences.append(t("verdict.unconfirmed"))
     return sentences
 
 
