@@ -43,12 +43,17 @@ def check(
 
 
 def accept(
-    config: str | Path, models: Iterable[str] = (), *, jobs: int | None = None, cache: bool = True
+    config: str | Path,
+    models: Iterable[str] = (),
+    *,
+    jobs: int | None = None,
+    cache: bool = True,
+    scheduler: str | None = None,
 ) -> Path:
     """Record today's behaviour as the baseline, and return the baseline's path."""
     project = open_config(config)
     names = [models] if isinstance(models, str) else list(models)
-    pipeline.accept(project, _options(None, jobs, cache, None), names)
+    pipeline.accept(project, _options(None, jobs, cache, scheduler), names)
     assert project.baseline_path
     return project.baseline_path
 
@@ -57,6 +62,7 @@ def compare(
     models: Mapping[str, Any] | None,
     datasets: Mapping[str, Any],
     *,
+    out: str | Path | None = None,
     jobs: int | None = None,
     cache: bool = True,
     scheduler: str | None = None,
@@ -67,13 +73,18 @@ def compare(
     A model is an estimator, a short type name, or a config entry. A dataset is `(X, y)`,
     `(DataFrame, target column)`, or a config entry. `settings` are the config's top-level keys.
     """
-    config = settings | {"datasets": {name: _dataset(name, d) for name, d in datasets.items()}}
+    from reportgen.arrays import dataset_entry
+
+    if not isinstance(models, Mapping | None) or not isinstance(datasets, Mapping):
+        raise UserError('name each model and dataset: compare({"SVM": SVC()}, {"mine": (X, y)})')
+    entries = {name: dataset_entry(name, given) for name, given in datasets.items()}
+    config = settings | {"datasets": entries}
     if models is not None:
         config["models"] = {
             name: model if isinstance(model, Mapping) else {"type": model}
             for name, model in models.items()
         }
-    return build(config, jobs=jobs, cache=cache, scheduler=scheduler)
+    return build(config, out=out, jobs=jobs, cache=cache, scheduler=scheduler)
 
 
 def _options(lang: str | None, jobs: int | None, cache: bool, scheduler: str | None) -> Options:
@@ -83,33 +94,3 @@ def _options(lang: str | None, jobs: int | None, cache: bool, scheduler: str | N
         raise UserError(f"jobs must be at least 1, not {jobs}")
     options = Options(cache=cache, scheduler=scheduler, lang=lang)
     return replace(options, jobs=jobs) if jobs else options
-
-
-def _dataset(name: str, given: Any) -> Any:
-    import numpy as np
-    import pandas as pd
-
-    if isinstance(given, Mapping):
-        return given
-    if not isinstance(given, tuple | list) or len(given) != 2:
-        raise UserError(f"dataset '{name}': give (X, y), or (DataFrame, the target's name)")
-    X, y = given
-    if isinstance(X, pd.DataFrame) and isinstance(y, str):
-        return {"data": X, "target": y}
-    entry: dict[str, Any] = {}
-    if not isinstance(X, pd.DataFrame):
-        X = X.toarray() if hasattr(X, "toarray") else X
-        if np.ndim(X) != 2:
-            raise UserError(
-                f"dataset '{name}': X must have rows and columns, not {np.ndim(X)} axes"
-            )
-        X = pd.DataFrame(X).infer_objects().rename(columns=lambda at: f"x{at + 1}")
-        entry["features"] = list(X.columns)  # a pipeline may count on their positions
-    labels = y.squeeze(axis=1) if isinstance(y, pd.DataFrame) else y
-    labels = pd.Series(labels if isinstance(labels, pd.Series) else np.squeeze(labels).tolist())
-    if len(labels) != len(X):
-        raise UserError(f"dataset '{name}': X has {len(X):,} rows, but y has {len(labels):,}")
-    target = labels.name if isinstance(labels.name, str) else "target"
-    if target in X.columns and labels.name != target:
-        target = "target (y)"
-    return entry | {"data": X.assign(**{target: labels.array}), "target": target}

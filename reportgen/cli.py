@@ -1,20 +1,14 @@
-"""The commands, their exit codes, and the one error handler. Each imports only what it needs."""
+"""The commands. Each imports only what it needs."""
 
-import gc
-import io
-import os
-import signal
-import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
 from reportgen import __version__
-from reportgen.errors import UserError
-from reportgen.records.text import printable
+from reportgen.exits import MODEL_FAILED, REGRESSION, echo, handled, run_program
 
 if TYPE_CHECKING:
     from reportgen.config.load import Project
@@ -22,7 +16,6 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-REGRESSION, BAD_INPUT, MODEL_FAILED, OTHER_FAULT = 1, 2, 3, 4
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
 
@@ -83,9 +76,9 @@ def build(source: Path, target: str | None, watch: bool, **flags: Any) -> int:
     from reportgen.run.watch import saves
 
     for _ in saves(source, is_table=target is not None):
-        _handled(once)
+        handled(once)
         flags["show"] = False
-        click.echo("Watching for changes. Press Ctrl-C to stop.", err=True)
+        echo("Watching for changes. Press Ctrl-C to stop.", err=True)
     return 0
 
 
@@ -150,7 +143,7 @@ def init(table: Path, target: str) -> None:
     from reportgen.study.starter import starter_config
 
     text = starter_config(open_table(table, target), table.as_posix(), Words("en"))
-    click.echo(text.encode())
+    echo(text.encode())
 
 
 @main.command(epilog=_example("diff last-week/results.json output/report/results.json"))
@@ -183,7 +176,7 @@ def predict(model: Path, table: Path, trusted: bool, **reading: Any) -> None:
     from reportgen.config.schema import ReadOptions
     from reportgen.study.apply import predictions_csv
 
-    click.echo(predictions_csv(model, table, trusted, ReadOptions(**reading)).encode(), nl=False)
+    echo(predictions_csv(model, table, trusted, ReadOptions(**reading)).encode(), nl=False)
 
 
 @main.command(epilog=_example("models"))
@@ -193,8 +186,8 @@ def models() -> None:
 
     for name, algorithm in ALGORITHMS.items():
         fixed = ", ".join(f"{key}={value!r}" for key, value in algorithm.params.items())
-        click.echo(f"{name:<21}{algorithm.path}({fixed})")
-    click.echo(f"{'keras':<21}the network that the function under `build` returns")
+        echo(f"{name:<21}{algorithm.path}({fixed})")
+    echo(f"{'keras':<21}the network that the function under `build` returns")
 
 
 @main.command(epilog=_example("schema > reportgen.schema.json"))
@@ -205,7 +198,7 @@ def schema() -> None:
     from reportgen.config.json_schema import json_schema
     from reportgen.learn.catalogue import ALGORITHMS
 
-    click.echo(json.dumps(json_schema([*ALGORITHMS, "keras"]), indent=1))
+    echo(json.dumps(json_schema([*ALGORITHMS, "keras"]), indent=1))
 
 
 def _options(flags: dict[str, Any], progress: Callable[[int, int, str], None]) -> "Options":
@@ -247,50 +240,6 @@ def _report(project: "Project", flags: dict[str, Any], checking: bool = False) -
     return REGRESSION if regressed else MODEL_FAILED if report.run.failures else 0
 
 
-def _handled(command: Callable[[], int | None]) -> int:
-    """Run a command, and turn whatever it raises into a message and an exit code."""
-    try:
-        return command() or 0
-    except click.ClickException as error:
-        error.show()
-        return BAD_INPUT
-    except click.Abort:
-        raise KeyboardInterrupt from None
-    except UserError as error:
-        click.echo(f"Error: {printable(str(error))}", err=True)
-        return BAD_INPUT
-    except SystemExit as error:  # click exits 1 on a closed pipe, and 1 means a regression
-        return OTHER_FAULT if error.code else 0
-    except Exception as error:
-        if os.environ.get("REPORTGEN_DEBUG"):
-            sys.excepthook(type(error), error, error.__traceback__)
-        hint = "" if isinstance(error, OSError) else " (set REPORTGEN_DEBUG=1 to see where)"
-        click.echo(printable(f"Error: {type(error).__name__}: {error}{hint}"), err=True)
-        return OTHER_FAULT
-
-
-class _Terminated(BaseException):
-    """SIGTERM, raised so that workers are ended on the way out."""
-
-
-def _terminate(*_: object) -> NoReturn:
-    raise _Terminated
-
-
 def run() -> NoReturn:
-    """The program's entry point. Only here is the process ours to set up."""
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ.setdefault(name, "1")  # the workers share the cores out between them
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, _terminate)
-    gc.set_threshold(200_000)
-    try:
-        code = _handled(lambda: main(prog_name="reportgen", standalone_mode=False))
-    except (KeyboardInterrupt, _Terminated) as stop:
-        with suppress(OSError):
-            click.echo("Stopped.", err=True)
-        code = 128 + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT)
-    gc.freeze()  # spares the interpreter a last, slow sweep of every library's objects
-    sys.exit(code)
+    """The program's entry point."""
+    run_program(lambda: main(prog_name="reportgen", standalone_mode=False))

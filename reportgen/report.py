@@ -48,7 +48,7 @@ class Report:
 
     @property
     def tables(self) -> dict[str, "pd.DataFrame"]:
-        """`scores`, `folds`, `verdict`, `confusion`, `importance` and `predictions`, in long form."""
+        """In long form: scores, folds, verdict, confusion, importance and predictions."""
         from reportgen.page.frames import tables
 
         return {"scores": self.scores} | tables(self.run)
@@ -83,7 +83,7 @@ class Report:
         return Path(folder, "index.html")
 
     def _repr_html_(self) -> str:
-        # A frame of its own keeps the page's styles out of the notebook, and the notebook's out of it.
+        # A frame of its own keeps the page's styles and the notebook's apart.
         return (
             f'<iframe title="reportgen" sandbox="allow-scripts" srcdoc="{escape(self.html)}" '
             'style="width:100%;height:720px;border:0"></iframe>'

@@ -5,8 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-import click
-
+from reportgen.exits import echo
 from reportgen.page import gate_files
 from reportgen.page.sections.summary import tell
 from reportgen.page.words import Words, score_text
@@ -32,7 +31,7 @@ class ProgressDisplay:
         if not sys.stderr.isatty():
             if done == total or time.monotonic() - self._logged > _LOG_SECONDS:
                 self._logged = time.monotonic()
-                click.echo(f"Fitting: {done} of {total} steps done", err=True)
+                echo(f"Fitting: {done} of {total} steps done", err=True)
             return
         if self._bar is None:
             from rich import progress
@@ -58,24 +57,38 @@ class ProgressDisplay:
 
 def print_lines(lines: Iterable[str], err: bool = False) -> None:
     for line in lines:
-        click.echo(one_line(line), err=err)
+        echo(one_line(line), err=err)
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     header, *body = ([one_line(cell) for cell in row] for row in rows)
     if not sys.stdout.isatty():
-        widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
-        print_lines("  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *body))
+        widths = [max(map(_cells, column)) for column in zip(header, *body, strict=True)]
+        print_lines("  ".join(map(_padded, row, widths)).rstrip() for row in (header, *body))
         return
     from rich import box
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False)
+    columns = (Column(Text(name), overflow="fold") for name in header)  # never cut a score short
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
     for row in body:
         table.add_row(*map(Text, row))
     Console().print(table)
+
+
+def _cells(text: str) -> int:
+    """A Japanese character is two cells wide, and a combining mark none."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _padded(text: str, cells: int) -> str:
+    return text + " " * (cells - _cells(text))
 
 
 def print_run(t: Words, run: Run) -> None:

@@ -27,8 +27,12 @@ def cache_folder() -> Path:
 
 
 class Cache:
-    def __init__(self, enabled: bool) -> None:
-        self._folder = cache_folder() if enabled and environment.libraries_are_pinned() else None
+    def __init__(self, enabled: bool, published: Path | None = None) -> None:
+        """Entries hold sampled rows, so a cache inside the `published` folder is not used."""
+        folder = cache_folder().resolve()
+        exposed = published and folder.is_relative_to(published.resolve())
+        usable = enabled and not exposed and environment.libraries_are_pinned()
+        self._folder = folder if usable else None
         self._environment = environment.fingerprint() if self._folder else ""
         self._grew = False
 
@@ -60,7 +64,7 @@ class Cache:
             write_whole(self._folder / f"{key}{_SUFFIX}", content, durable=False)
             self._grew = True
 
-    def trim(self) -> None:
+    def close(self) -> None:
         """Drop the least recently used entries that do not fit."""
         if self._folder is None or not self._grew:
             return

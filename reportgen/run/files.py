@@ -17,11 +17,18 @@ def stage(folder: Path, content: bytes, durable: bool = True) -> Path:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-    except BaseException:
+    except BaseException as error:
         staged.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            error.filename = str(folder)  # say which disk is full
         raise
     return staged
 
 
 def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
-    stage(path.parent, content, durable).replace(path)
+    path = path.resolve()  # a link stays a link
+    staged = stage(path.parent, content, durable)
+    try:
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)

@@ -16,7 +16,7 @@ def check_models_folder(project: Project, out: Path) -> None:
     if saving and project.path(saving.folder).resolve().is_relative_to(out.resolve()):
         project.document.complain(
             ("save_models", "folder"),
-            f"a model can hold training rows, so it must be saved outside the report's folder {out}",
+            f"a model can hold training rows, so save it outside the report's folder {out}",
         )
 
 

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from reportgen.errors import UserError
-from reportgen.run.files import STAGED_PREFIX, stage, write_whole
+from reportgen.run.environment import file_hash
+from reportgen.run.files import STAGED_PREFIX, stage
 
 MANIFEST = ".reportgen-files.json"
 _LOCK = ".reportgen-lock"
@@ -17,48 +19,62 @@ Manifest = dict[str, list[str]]  # file name -> hashes of the contents that we m
 
 def check_writable(folder: Path, names: Iterable[str]) -> None:
     """Refuse, before any work, to replace a file that no earlier build wrote."""
-    blocker = next((place for place in (folder, *folder.parents) if place.exists()), folder)
-    if not blocker.is_dir():
-        raise UserError(f"{blocker} is a file, so the folder {folder} cannot be made")
-    present = [name for name in names if (folder / name).exists()]
-    ours = _read_manifest(folder)  # read second: a concurrent build lists files before it writes
-    for name in present:
-        if name not in ours or not (folder / name).is_file():
-            raise UserError(
-                f"{folder / name} was not written by reportgen, so it is left alone. "
-                "Move it, or choose another folder."
-            )
+    with _lock(folder) if (folder / MANIFEST).exists() else nullcontext():
+        _refuse_others_files(folder, names)
 
 
 def publish(folder: Path, files: Mapping[str, bytes], remove_others: bool = True) -> None:
     """Everything is on disk before anything is replaced, so a full disk changes nothing."""
-    from filelock import FileLock
-
     check_writable(folder, files)
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / _LOCK):
+    with _lock(folder):
         before = _read_manifest(folder)
-        after = {name: [_hash(content)] for name, content in files.items()}
+        after = {name: [hashlib.sha256(content).hexdigest()] for name, content in files.items()}
         after = after if remove_others else before | after
+        either = {name: before.get(name, []) + after.get(name, []) for name in before | after}
         try:
             staged = {name: stage(folder, content) for name, content in files.items()}
-            either = {name: before.get(name, []) + after.get(name, []) for name in before | after}
-            _write_manifest(folder, either)
-            for name in sorted(staged, key=lambda name: name == "index.html"):
+            during, final = (stage(folder, _manifest_bytes(one)) for one in (either, after))
+            for name in staged:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            during.replace(folder / MANIFEST)  # after a kill, old and new files are both ours
+            for name in sorted(staged, key=lambda name: name == "index.html"):
                 staged[name].replace(folder / name)
+            for name in before.keys() - after.keys():
+                _remove_if_unchanged(folder, name, before[name])
+            final.replace(folder / MANIFEST)
         finally:
             for leftover in folder.glob(f"{STAGED_PREFIX}*"):  # also those of a killed build
                 leftover.unlink()
-        for name in before.keys() - after.keys():
-            _remove_if_unchanged(folder, name, before[name])
-        _write_manifest(folder, after)
+
+
+def _lock(folder: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock
+
+    return FileLock(folder / _LOCK)
+
+
+def _refuse_others_files(folder: Path, names: Iterable[str]) -> None:
+    paths = {name: folder / name for name in names}
+    for needed in {folder, *(path.parent for path in paths.values())}:
+        blocker = next((place for place in (needed, *needed.parents) if place.exists()), needed)
+        if not blocker.is_dir():
+            raise UserError(f"{blocker} is a file, so the folder {needed} cannot be made")
+    present = {name: file_hash(path) for name, path in paths.items() if os.path.lexists(path)}
+    ours = _read_manifest(folder)  # read second: a first build lists its files before it writes
+    for name, content in present.items():
+        if content not in ours.get(name, []):
+            why = "was changed after reportgen wrote it"
+            why = why if name in ours else "was not written by reportgen"
+            raise UserError(
+                f"{paths[name]} {why}, so it is left alone. Move it, or choose another folder."
+            )
 
 
 def _remove_if_unchanged(folder: Path, name: str, hashes: list[str]) -> None:
     path = folder / name
     with suppress(OSError):
-        if path.resolve().is_relative_to(folder.resolve()) and _hash(path.read_bytes()) in hashes:
+        if path.resolve().is_relative_to(folder.resolve()) and file_hash(path) in hashes:
             path.unlink()
             for parent in Path(name).parents[:-1]:
                 (folder / parent).rmdir()
@@ -72,9 +88,5 @@ def _read_manifest(folder: Path) -> Manifest:
         return {}
 
 
-def _write_manifest(folder: Path, manifest: Manifest) -> None:
-    write_whole(folder / MANIFEST, json.dumps(manifest, indent=1, sort_keys=True).encode())
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def _manifest_bytes(manifest: Manifest) -> bytes:
+    return json.dumps(manifest, indent=1, sort_keys=True).encode()

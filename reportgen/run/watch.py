@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from reportgen.config.load import open_config
+from reportgen.config.load import Project, open_config
 from reportgen.errors import UserError
 
 
@@ -17,13 +17,15 @@ def saves(source: Path, is_table: bool) -> Iterator[None]:
         inputs = inputs if is_table else _inputs(source) or inputs
         # Folders are watched because editors save by replacing a file.
         folders = {path if path.is_dir() else path.parent for path in inputs}
+        if not (folders := set(filter(Path.is_dir, folders))):
+            raise UserError(f"there is no folder {source.parent} to watch")
 
         def matters(_: object, changed: str, inputs: set[Path] = inputs) -> bool:
             path = Path(changed)
             return path in inputs or path.parent in inputs or path.suffix == ".py"
 
         events = watch(
-            *filter(Path.is_dir, folders),
+            *folders,
             watch_filter=matters,
             recursive=False,
             yield_on_timeout=True,
@@ -46,8 +48,16 @@ def _inputs(config: Path) -> set[Path]:
         names = [name for spec in settings.datasets.values() for name in spec.files()]
         names += [spec.file for spec in (settings.models or {}).values() if spec.file]
         names += [settings.logo] if settings.logo else []
-        names += (
-            [settings.templates, f"{settings.templates}/sections"] if settings.templates else []
-        )
-        return {config.resolve(), *(project.path(name).resolve() for name in names)}
+        if settings.templates:
+            names += [settings.templates, f"{settings.templates}/sections"]
+        paths = [config, *map(project.path, names), *_model_code(project)]
+        return {path.resolve() for path in paths}
     return set()
+
+
+def _model_code(project: Project) -> Iterator[Path]:
+    """The files of the packages beside the config that its models name."""
+    for spec in (project.config.models or {}).values():
+        package, dot, _ = str(spec.build or spec.type).partition(".")
+        if dot and package.isidentifier():
+            yield from project.path(package).rglob("*.py")

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import Any
 
 import cloudpickle
@@ -12,11 +13,13 @@ import cloudpickle
 from reportgen.config.load import Project
 from reportgen.judge.ranking import rank_results
 from reportgen.learn.imports import importing_from, local_modules
+from reportgen.records.privacy import publishable
 from reportgen.records.results import DatasetResult, Run
 from reportgen.run.cache import Cache
 from reportgen.run.cluster import Cluster
 from reportgen.run.environment import library_versions
 from reportgen.run.options import Options
+from reportgen.run.serving import CannotSend
 from reportgen.run.workers import Pool, WorkerLost
 from reportgen.study.aim import Aim
 from reportgen.study.gather import gather
@@ -80,26 +83,44 @@ def _outcomes(
         yield from hits
         return
     with _workers(plans, project, options, len(missing)) as workers:
-        finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
-        futures = {workers.submit(task.function, *task.arguments): task for task in missing}
-        for future in futures:
-            future.add_done_callback(finished.put)
+        futures = {task: workers.submit(task.function, *task.arguments) for task in missing}
+        finished: queue.SimpleQueue[Task] = queue.SimpleQueue()
+
+        def on_done(task: Task, future: Future[Any]) -> None:
+            """Runs before the worker takes its next task, so a hang costs `timeout` only once."""
+            finished.put(task)
+            if not future.cancelled() and _settles_its_model(task, future.exception()):
+                for sibling in missing:
+                    if (sibling.dataset, sibling.model) == (task.dataset, task.model):
+                        futures[sibling].cancel()
+
+        for task, future in futures.items():
+            future.add_done_callback(partial(on_done, task))
+        options.progress(0, len(tasks), plans[missing[0].dataset].name)
         yield from hits
         for _ in missing:
-            future = finished.get()
-            task = futures.pop(future)
-            if future.cancelled():
-                yield task, None
-            elif isinstance(error := future.exception(), ModelFailed | WorkerLost):
-                # A fold's error waits for the full fit's, so that the reason given never varies.
-                if task.function is fit_and_explain or isinstance(error, WorkerLost):
-                    for other, sibling in futures.items():
-                        if (sibling.dataset, sibling.model) == (task.dataset, task.model):
-                            other.cancel()
-                yield task, error
-            else:
-                cache.put(task.key, future.result())
-                yield task, future.result()
+            task = finished.get()
+            yield task, _outcome(task, futures[task], cache)
+
+
+def _settles_its_model(task: Task, error: BaseException | None) -> bool:
+    """A fold's error waits for the full fit's, so that the reason given never varies."""
+    return isinstance(error, WorkerLost) or (error is not None and task.function is fit_and_explain)
+
+
+def _outcome(task: Task, future: Future[Any], cache: Cache) -> Any:
+    if future.cancelled():
+        return None
+    try:
+        record = future.result()
+    except (ModelFailed, WorkerLost) as error:
+        return error
+    except MemoryError:
+        return ModelFailed("MemoryError")
+    except CannotSend as error:
+        return ModelFailed(f"It cannot be sent to a worker process: {publishable(str(error))}")
+    cache.put(task.key, record)
+    return record
 
 
 @contextmanager

@@ -12,6 +12,9 @@ from reportgen.study.aim import Aim
 from reportgen.study.plan import make_plan
 
 _PLAIN = re.compile(r"[^\W\d]([\w ./-]*\w)?")
+_KEYWORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
+# JSON leaves these as they are, while YAML refuses them or takes them for the end of a line.
+_NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 def starter_config(project: Project, file: str, say: Callable[[Note], str]) -> str:
@@ -53,26 +56,15 @@ def starter_config(project: Project, file: str, say: Callable[[Note], str]) -> s
     for name, model in plan.choices.default_models.items():
         entry = {key: value for key, value in model.items() if value}
         lines.append(f"  {_yaml(name)}: {_yaml(entry)}")
-    return "\n".join(lines)
+    return _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", "\n".join(lines))
 
 
 def _yaml(value: Any) -> str:
-    """One line of YAML. Anything that is not plainly a word is written as JSON, which YAML reads."""
+    """One line of YAML. What is not plainly a word is written as JSON, which YAML reads."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {_yaml(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return f"[{', '.join(map(_yaml, value))}]"
-    is_word = isinstance(value, str) and _PLAIN.fullmatch(value)
-    if is_word and value.lower() not in (
-        "true",
-        "false",
-        "null",
-        "yes",
-        "no",
-        "on",
-        "off",
-        "y",
-        "n",
-    ):
-        return str(value)
+    if isinstance(value, str) and _PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS:
+        return value
     return json.dumps(value, ensure_ascii=False)

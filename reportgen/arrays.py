@@ -1,0 +1,52 @@
+"""From the arrays and frames that `compare` takes to a config's dataset entry."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import UserError
+
+
+def dataset_entry(name: str, given: Any) -> Any:
+    if isinstance(given, Mapping):
+        return given
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        raise UserError(f"dataset '{name}': give (X, y), or (DataFrame, the target's name)")
+    X, y = (part.to_pandas() if hasattr(part, "to_pandas") else part for part in given)
+    if isinstance(X, pd.DataFrame) and isinstance(y, str):
+        return {"data": X, "target": y}
+    entry: dict[str, Any] = {}
+    if not isinstance(X, pd.DataFrame):
+        X = _frame(name, X)
+        entry["features"] = list(X.columns)  # a pipeline may count on their positions
+    labels = _labels(name, y)
+    if len(labels) != len(X):
+        raise UserError(f"dataset '{name}': X has {len(X):,} rows, but y has {len(labels):,}")
+    target = labels.name if isinstance(labels.name, str) else "target"
+    # A column of y's own name is the target itself. Any other column stays a feature.
+    if target in X.columns and (entry or labels.name != target):
+        target = f"{target} (y)"
+    table = X.copy(deep=False)
+    table[target] = labels.array  # by position, as scikit-learn pairs them
+    return entry | {"data": table, "target": target}
+
+
+def _frame(name: str, X: Any) -> Any:
+    X = X.toarray() if hasattr(X, "toarray") else X
+    cells = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
+    if cells.ndim != 2:
+        raise UserError(f"dataset '{name}': X must be rows of equal length, not {cells.shape}")
+    return pd.DataFrame(cells).infer_objects().rename(columns=lambda at: f"x{at + 1}")
+
+
+def _labels(name: str, y: Any) -> Any:
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        y = y.iloc[:, 0]
+    if isinstance(y, pd.Series | pd.Categorical):
+        return pd.Series(y)
+    values = np.array(y, dtype=object)  # else a NaN among words becomes the word "nan"
+    if values.shape[1:] not in ((), (1,)) or not values.ndim:
+        raise UserError(f"dataset '{name}': y must hold one label per row, not {values.shape}")
+    return pd.Series(values.ravel().tolist())

@@ -1,0 +1,141 @@
+"""The inside of a worker process: it sets itself up, then answers one task after another."""
+
+import gc
+import os
+import pickle
+import shutil
+import signal
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+import cloudpickle
+
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+class CannotSend(Exception):
+    """A task holds something that cannot be copied into another process."""
+
+
+def pack(value: object) -> bytes:
+    try:
+        return bytes(cloudpickle.dumps(value))
+    except Exception as error:
+        raise CannotSend(f"{type(error).__name__}: {error}") from error
+
+
+def unpack(payload: bytes) -> Any:
+    try:
+        return pickle.loads(payload)
+    except Exception as error:
+        raise CannotSend(f"{type(error).__name__}: {error}") from error
+
+
+@dataclass
+class Worker:
+    """What each task gets as its first argument."""
+
+    shared: Any
+    _channel: Any
+    _lifeline: Any
+
+    def allow(self, seconds: float) -> None:
+        """Have this process ended unless it calls again, or finishes its task, in time.
+
+        The parent keeps the clock, so this also stops code that holds the GIL.
+        """
+        if sys.platform == "linux":
+            import fcntl
+
+            # Such code would starve `_follow` too. With O_ASYNC the kernel itself ends this
+            # process group, by SIGIO, when the parent's end of the lifeline closes.
+            fcntl.fcntl(self._lifeline, fcntl.F_SETOWN, -os.getpid())
+            fcntl.fcntl(self._lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        self._channel.send(("allow", seconds))
+
+
+def serve(
+    channel: Any,
+    lifeline: Any,
+    parents_ends: list[Any],
+    scratch: Path,
+    setup: bytes,
+    shared: Any,
+    nice: bool,
+) -> NoReturn:
+    """Messages in are `share` and `task`; messages out are `allow`, `result` and `error`."""
+    _detach(nice)
+    for end in parents_ends:  # a forked copy would hide the parent's death
+        end.close()
+    threading.Thread(target=_follow, args=(lifeline, scratch), daemon=True).start()
+    worker, broken = Worker(shared, channel, lifeline), _set_up(setup, scratch)
+    with suppress(EOFError, OSError):
+        while True:
+            kind, payload = channel.recv()
+            if kind == "share":
+                worker.shared = pickle.loads(payload)
+            else:
+                channel.send_bytes(pack(("error", broken)) if broken else _answer(worker, payload))
+    _leave(scratch)
+
+
+def _detach(nice: bool) -> None:
+    """From the terminal's signals and streams, and from all cores but one."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if sys.platform != "win32":
+        os.setpgid(0, 0)  # so that what a model starts can be ended along with it
+        os.nice(5 if nice else 0)
+    silence = Path(os.devnull).open("r+", encoding="utf-8", errors="replace")  # noqa: SIM115
+    for descriptor in (0, 1, 2):
+        os.dup2(silence.fileno(), descriptor)
+    sys.stdout = sys.stderr = silence
+    # The last of these is what a model's `n_jobs: -1` means.
+    os.environ.update(dict.fromkeys((*_THREAD_VARIABLES, "LOKY_MAX_CPU_COUNT"), "1"))
+
+
+def _set_up(setup: bytes, scratch: Path) -> Exception | None:
+    gc.disable()  # imports make many objects and no garbage
+    try:
+        pickle.loads(setup)(scratch)
+    except Exception as error:
+        return _traced(error)
+    finally:
+        gc.freeze()
+        gc.enable()
+        with suppress(OSError):
+            scratch.rmdir()  # if it is empty, not even a kill can leave it behind
+    return None
+
+
+def _answer(worker: Worker, payload: bytes) -> bytes:
+    try:
+        task, arguments = unpack(payload)
+        return pack(("result", task(worker, *arguments)))
+    except Exception as error:
+        return pack(("error", _traced(error)))
+
+
+def _traced(error: Exception) -> Exception:
+    """Pickling drops the traceback, but keeps notes."""
+    error.add_note("In a worker:\n" + "".join(traceback.format_exception(error)))
+    return error
+
+
+def _follow(lifeline: Any, scratch: Path) -> None:
+    """Nothing is ever sent on the lifeline. It closes when the parent is killed outright."""
+    with suppress(EOFError, OSError):
+        lifeline.recv()
+    _leave(scratch)
+
+
+def _leave(scratch: Path) -> NoReturn:
+    shutil.rmtree(scratch, ignore_errors=True)
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)
