@@ -1,11 +1,13 @@
 """The look that all matplotlib figures share. Sizes are in points."""
 
+import math
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
@@ -137,7 +139,7 @@ def ticks(column: Column, low: float, high: float, room: float) -> tuple[list[fl
         locator = MaxNLocator(count, steps=[1, 2, 5, 10], min_n_ticks=2)
         places = [float(at) for at in locator.tick_values(low, high) if low <= at <= high]
         if column.kind == "date" and high - low > 3:
-            places = [float(round(at)) for at in places]
+            places = _calendar_ticks(low, high, count)
         for digits in range(3, 18):
             labels = [_tick_text(column, at, digits) for at in places]
             exact = column.kind != "number" or all(
@@ -149,6 +151,17 @@ def ticks(column: Column, low: float, high: float, room: float) -> tuple[list[fl
         if sum(text_width(label, TEXT) + 6 for label in labels) <= room:
             break
     return places, labels
+
+
+def _calendar_ticks(low: float, high: float, count: int) -> list[float]:
+    """The starts of years, months or days, whichever is the longest unit that gives two."""
+    first, last = np.datetime64(math.ceil(low), "D"), np.datetime64(math.floor(high), "D")
+    for unit in "YMD":
+        starts = np.arange(first.astype(f"M8[{unit}]"), last.astype(f"M8[{unit}]") + 1)
+        days = starts.astype("M8[D]").astype(float)
+        if len(days := days[days >= low]) >= 2:
+            break
+    return [float(day) for day in days[:: -(-len(days) // max(2, count))]]
 
 
 def _tick_text(column: Column, value: float, digits: int) -> str:

@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import shutil
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,13 +18,17 @@ def japanese_font() -> Path:
     return Path(spec.origin).parent / "fonts" / "ipaexg.ttf"
 
 
-def give_graphviz_the_font(scratch: Path) -> None:
+def give_graphviz_the_fonts(scratch: Path) -> None:
     """Diagrams are then laid out alike on every machine, and have Japanese glyphs on all."""
-    settings = scratch / f"fonts-{os.getpid()}.conf"
-    folders = f"<dir>{escape(str(japanese_font().parent))}</dir>"
-    folders += f"<cachedir>{escape(str(scratch))}</cachedir>"
-    settings.write_text(f"<fontconfig>{folders}</fontconfig>", encoding="utf-8")
-    os.environ["FONTCONFIG_FILE"] = str(settings)
+    from matplotlib import get_data_path
+
+    own = scratch / f"fonts-{os.getpid()}"
+    own.mkdir()
+    shutil.copy(Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), own)  # for signs like ≤
+    folders = [("dir", japanese_font().parent), ("dir", own), ("cachedir", own)]
+    listed = "".join(f"<{tag}>{escape(str(folder))}</{tag}>" for tag, folder in folders)
+    (own / "fonts.conf").write_text(f"<fontconfig>{listed}</fontconfig>", encoding="utf-8")
+    os.environ["FONTCONFIG_FILE"] = str(own / "fonts.conf")
 
 
 def embedded_font(characters: str) -> str:

@@ -10,13 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from reportgen.draw.canvas import TEXT, add_legend, legend_height, ticks
-from reportgen.draw.layers import marker_look
+from reportgen.draw.layers import marker_look, ring_look
+from reportgen.draw.palette import MUTED
 from reportgen.draw.render import drawer
 from reportgen.draw.sheet import PANEL_HEIGHT, PANEL_WIDTH, Layer, Sheet
 from reportgen.records.plane import View
 from reportgen.records.text import shortened, text_width
 
 _TITLE = 40
+_GUTTER = 24
 _GRID_COLUMNS = 6
 
 
@@ -98,7 +100,7 @@ def _paint(ax: Axes, view: View, layers: Sequence[Layer]) -> None:
 def sheets(rows: Sequence[Sequence[Sheet]]) -> Figure:
     """Whole panels in rows, each row wrapped and followed by its legend."""
     columns = min(_GRID_COLUMNS, max(map(len, rows)))
-    width, step = columns * PANEL_WIDTH + 8, PANEL_HEIGHT + _TITLE
+    width, step = columns * (PANEL_WIDTH + _GUTTER), PANEL_HEIGHT + _TITLE
     heights = [
         -(-len(row) // columns) * step + legend_height(row[0].legend, width) + 6 for row in rows
     ]
@@ -108,7 +110,7 @@ def sheets(rows: Sequence[Sequence[Sheet]]) -> Figure:
         for position, sheet in enumerate(row):
             edges, line = _frame_of(sheet.view), position // columns + 1
             x, y = (
-                position % columns * PANEL_WIDTH + edges.left,
+                position % columns * (PANEL_WIDTH + _GUTTER) + edges.left + 4,
                 height - line * step + edges.bottom,
             )
             ax = part.add_axes(
@@ -116,9 +118,11 @@ def sheets(rows: Sequence[Sequence[Sheet]]) -> Figure:
             )
             _dress(ax, sheet.view, edges, sheet.axis_names)
             _paint(ax, sheet.view, sheet.layers)
-            title = "\n".join(shortened(text, PANEL_WIDTH - 24, TEXT - 1) for text in sheet.title)
+            title = "\n".join(shortened(text, edges.size[0] + 24, TEXT - 1) for text in sheet.title)
             ax.set_title(title, fontsize=TEXT - 1, pad=4, loc="left")
-        add_legend(part, legend_handles(row[0].colours), row[0].legend, width)
+        key = [marker_look(0, MUTED, False, 6), marker_look(0, MUTED, True, 6), ring_look(200)]
+        handles = legend_handles(row[0].colours) + [Line2D([], [], **look) for look in key]
+        add_legend(part, handles[: len(row[0].legend)], row[0].legend, width)
     return figure
 
 

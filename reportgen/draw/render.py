@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.draw.fonts import embedded_font, give_graphviz_the_font
+from reportgen.draw.fonts import embedded_font, give_graphviz_the_fonts
 from reportgen.draw.svg import Svg, tidy
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def prepare_painter(scratch: Path) -> None:
     """Load matplotlib and its fonts while the first models are still being fitted."""
     from reportgen.draw.canvas import chart, style
 
-    give_graphviz_the_font(scratch)
+    give_graphviz_the_fonts(scratch)
     import_module("reportgen.draw.plane")
     with style():
         chart()[0].savefig(io.BytesIO(), format="svg")

@@ -17,4 +17,4 @@ class Sheet:
     title: list[str]
     layers: list[Layer]
     colours: list[str]
-    legend: list[str]
+    legend: list[str]  # a class for each colour, then what crosses, dots and rings mean

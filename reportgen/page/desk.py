@@ -62,7 +62,10 @@ class Desk:
         points: list[Layer] = [("layers.points", (colours,))]
         points += [("layers.cases", ())] if len(view.cases) else []
         listed = dataset.card.classes[:_LEGEND_CLASSES]
-        sheet = Sheet(view, names, title, [*under, *points, *over], colours[: len(listed)], listed)
+        key = ["split.train", "split.test", "boundaries.mistake"] if len(view.points.rows) else []
+        is_ringed = any(name == "layers.rings" for name, _ in under) or not (under or over)
+        legend = [*listed, *map(self.words, key if is_ringed else key[:2])]
+        sheet = Sheet(view, names, title, [*under, *points, *over], colours[: len(listed)], legend)
         self.offer([dataset.name, *name], "plane.sheets", [[sheet]])
         frame = self._svg("plane.frame", view, names)
         dots = self._svg("plane.layer", view, points)
