@@ -10,6 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from reportgen.config import limits
+from reportgen.config.decoding import as_utf8
 from reportgen.errors import KeyPath, SettingError, SettingErrors, UserError
 
 _TOO_DEEP = f"nesting is deeper than the limit of {limits.YAML_DEPTH} levels"
@@ -75,12 +76,10 @@ def read_document(path: Path) -> Document:
 
 
 def _decode(raw: bytes, path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"]).best()
-    if match is None:
+    found = as_utf8(raw)
+    if found is None:
         raise UserError(f"{path}: not text in a known encoding. Save it as UTF-8.")
-    return str(match)
+    return found[0].decode("utf-8-sig")
 
 
 def _syntax_message(path: Path, error: MarkedYAMLError) -> str:

@@ -14,13 +14,13 @@ from pathlib import Path
 import pyarrow as pa
 
 from reportgen.config import limits
+from reportgen.config.decoding import as_utf8
 from reportgen.config.schema import ReadOptions
 from reportgen.data.memory import typed_table
 from reportgen.data.table import Table, check_size
 from reportgen.errors import SettingError, UserError, did_you_mean
 from reportgen.records.base import note
 
-ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp932": "cp932", "cp1252": "cp1252"}
 GZIP, ZIP, OLD_EXCEL, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
@@ -103,25 +103,13 @@ def _damaged(source: str, what: str) -> Iterator[None]:
 
 def _to_utf8(source: str, raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
-        from charset_normalizer import from_bytes
-
-        # Its defaults are for prose. A table's symbols are no mess, its English column names say
-        # nothing of the other cells, and bytes that are valid UTF-8 are never meant otherwise.
-        found = from_bytes(
-            raw,
-            cp_isolation=list(ENCODINGS),
-            threshold=100,
-            language_threshold=0.7,
-            preemptive_behaviour=False,
-        )
-        match = min(found, key=lambda match: match.encoding != "utf_8", default=None)
-        if match is None:
+        found = as_utf8(raw)
+        if found is None:
             raise UserError(
                 f"{source} is not text in UTF-8, UTF-16, cp932 or cp1252, nor an Excel or Parquet "
                 "file. If it is text in another encoding, name that under `encoding:`."
             )
-        utf8 = raw if match.encoding == "utf_8" else str(match).encode()
-        return utf8, ENCODINGS.get(match.encoding, match.encoding)
+        return found
     try:
         return raw.decode(encoding).encode(), encoding
     except UnicodeDecodeError as error:
