@@ -28,9 +28,9 @@ class Picture:
     fitted_rows: Array
 
 
-def surface_on(plane: Plane, fitted: Fitted, stand_in: bool) -> Surface:
+def surface_on(plane: Plane, fitted: Fitted, stand_in: bool, anchored: bool = True) -> Surface:
     features, typical = ((0, 1), np.zeros(2)) if stand_in else (plane.features, plane.typical)
-    return Surface(fitted, plane.view.x, plane.view.y, features, typical)
+    return Surface(fitted, plane.view.x, plane.view.y, features, typical, anchored)
 
 
 def choose_picture(
@@ -48,7 +48,7 @@ def choose_picture(
             pass
         else:
             return Picture(kind, plane, 0, surface_on(plane, stand_in, True), X, rows)
-    surface = surface_on(planes[-1], fitted, False)
+    surface = surface_on(planes[-1], fitted, False, kind == "exact" and recipe.prefitted is None)
     kind = "exact" if kind == "exact" else "slice"
     return Picture(kind, planes[-1], len(planes) - 1, surface, data.X, data.train)
 

@@ -77,7 +77,7 @@ def coordinates(
 
 
 def span(values: Array, reference: Array | None = None) -> tuple[float, float]:
-    """Axis limits, padded in proportion. Values far outside the bulk of `reference` are left off."""
+    """Axis limits, padded in proportion, without values far outside the bulk of `reference`."""
     values = values[np.isfinite(values)]
     if reference is not None and len(bulk := np.sort(reference[np.isfinite(reference)])) >= 8:
         trimmed = max(1, len(bulk) // 100)

@@ -38,7 +38,8 @@ class Translator:
             known = ~np.isnan(values)
             left, right = values[known & goes_left], values[known & ~goes_left]
             low, high = left.max(initial=-np.inf), right.min(initial=np.inf)
-            undone = self._undo(source, feature, threshold)
+            # A tree that takes missing cells splits them from all the rest at infinity.
+            undone = low if np.isinf(threshold) else self._undo(source, feature, threshold)
             if low < high and undone is not None:
                 return Condition(column.name, "≤", [cut_text(column.kind, undone, low, high)]), True
         text = value_text("number", threshold, 6)
@@ -90,7 +91,7 @@ class Translator:
 
 
 def cut_text(kind: Kind, threshold: float, low: float, high: float) -> str:
-    """The threshold, as short as it can be while `low` stays on its left and `high` on its right."""
+    """The shortest text for the threshold that keeps `low` on its left and `high` on its right."""
     threshold = float(np.clip(threshold, low, np.nextafter(high, -np.inf)))
     if kind in ("date", "time"):
         for per_unit in (1, 1440, 86400) if kind == "date" else (60, 3600):

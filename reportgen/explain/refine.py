@@ -7,35 +7,42 @@ import numpy as np
 from reportgen.records.base import Array
 
 _COARSE_CELLS = 64
-_AUDITED_CELLS = 12_000
+# A map that is wrong in 0.05% of its cells passes an audit 3 times in 1,000.
+_AUDITED_CELLS = 16_000
+_FORGIVEN_CELLS = 1
 _REACH = 2  # cells to look around a surprise; further means fewer rounds of predicting
 
 
 def refine(
     predict: Callable[[Array], Array], xs: Array, ys: Array, anchors: Array, audit: bool
 ) -> Array | None:
-    """None when the model has structure too fine for this, and every cell must be predicted."""
+    """None when the grid is too small to gain from this.
+
+    Islands that hold no anchor are found by `audit`: it tries random cells, and searches on an
+    ever finer lattice for as long as they turn out wrong.
+    """
     size = len(xs)
     step = 1 << max(0, (size // _COARSE_CELLS).bit_length() - 1)
     if step == 1:
         return None
     grid = _Grid(predict, xs, ys, side=-(-(size - 1) // step) * step + 1)
-    grid.learn_lattice(step, np.ones_like(grid.known[::step, ::step]))
-    while step > 1:
-        _halve(grid, step)
-        step //= 2
+    grid.learn_lattice(step)
+    for level in range(step.bit_length() - 1):
+        _halve(grid, step >> level)
     anchors = anchors[np.isfinite(anchors).all(axis=1)]
     columns, rows = (
         np.rint((anchors[:, side] - cells[0]) / (cells[1] - cells[0])).clip(0, size - 1).astype(int)
         for side, cells in enumerate((xs, ys))
     )
-    surprises = np.union1d(grid.learn(rows * grid.side + columns), _edges(grid))
-    while len(surprises):
-        surprises = grid.learn(grid.around(surprises))
-    if audit:
-        cells = np.random.default_rng(0).integers(grid.side**2, size=_AUDITED_CELLS)
-        if len(grid.learn(cells)):
-            return None
+    grid.follow(np.union1d(grid.learn(rows * grid.side + columns), _edges(grid)))
+    random = np.random.default_rng(0)
+    while audit and step > 1:
+        wrong = grid.learn(random.integers(size, size=(_AUDITED_CELLS, 2)) @ (grid.side, 1))
+        grid.follow(wrong)
+        if len(wrong) <= _FORGIVEN_CELLS:
+            break
+        step //= 2
+        grid.follow(grid.learn_lattice(step))
     return grid.labels[:size, :size]
 
 
@@ -62,11 +69,16 @@ class _Grid:
         labels[cells], known[cells] = predicted, True
         return wrong
 
-    def learn_lattice(self, step: int, wanted: Array) -> None:
-        rows, columns = np.nonzero(wanted)
-        self.learn((rows * self.side + columns) * step)
+    def learn_lattice(self, step: int, wanted: Array | bool = True) -> Array:
+        rows, columns = np.nonzero(~self.known[::step, ::step] & wanted)
+        return self.learn((rows * self.side + columns) * step)
 
-    def around(self, cells: Array) -> Array:
+    def follow(self, surprises: Array) -> None:
+        """Predict outwards from wrong guesses until the guesses are right again."""
+        while len(surprises):
+            surprises = self.learn(self._around(surprises))
+
+    def _around(self, cells: Array) -> Array:
         offsets = np.arange(-_REACH, _REACH + 1)
         rows, columns = (
             (index[:, None] + offsets).clip(0, self.side - 1)

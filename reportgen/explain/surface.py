@@ -11,10 +11,10 @@ from reportgen.records.base import Array
 from reportgen.records.plane import Axis, Field, Regions
 from reportgen.records.scores import Prediction
 
+# These make islands only around their training rows. A vote among neighbours makes them anywhere.
 _SMOOTH_MODULES = (
-    "sklearn.svm", "sklearn.linear_model", "sklearn.neighbors", "sklearn.naive_bayes",
-    "sklearn.discriminant_analysis", "sklearn.gaussian_process", "sklearn.neural_network",
-    "reportgen.learn.networks",
+    "sklearn.svm", "sklearn.linear_model", "sklearn.naive_bayes", "sklearn.discriminant_analysis",
+    "sklearn.gaussian_process", "sklearn.neural_network", "reportgen.learn.networks",
 )  # fmt: skip
 _STEPPED_MODULES = ("sklearn.tree", "sklearn.ensemble", "xgboost", "lightgbm", "catboost")
 _FIELD_CLASSES = 6
@@ -27,6 +27,7 @@ class Surface:
     y: Axis
     features: tuple[int, ...]  # where the coordinates go in a row; one if y means nothing
     typical: Array  # the rest of the row
+    anchored: bool = True  # whether the anchors it is given are the rows it was fitted on
 
     @property
     def is_stepped(self) -> bool:
@@ -64,7 +65,7 @@ class Surface:
             labels = paint_leaves(self.fitted, self.rows, self.predict, xs, ys)
         else:
             smooth = type(self.fitted.core).__module__.startswith(_SMOOTH_MODULES)
-            plain = self.fitted.core is self.fitted.estimator
+            plain = self.anchored and self.fitted.core is self.fitted.estimator
             labels = refine(self.predict, xs, ys, anchors, audit=not (smooth and plain))
         if labels is None:
             labels = self.predict(mesh(xs, ys)).reshape(resolution, resolution)
