@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.explain.planes import span
 from reportgen.explain.surface import Surface, mesh
-from reportgen.learn.saved import from_estimator
+from reportgen.learn.adoption import from_estimator
 from reportgen.records.base import Array, sample_rows
 from reportgen.records.data import Column
 from reportgen.records.plane import Axis, Points, View
@@ -80,7 +80,10 @@ def _surface(model: Any, X: Any, resolution: int, robust: bool) -> tuple[Surface
         raise ValueError(f"X must have exactly two columns, but its shape is {xy.shape}")
     if resolution < 2:
         raise ValueError(f"resolution must be at least 2, not {resolution}")
-    names = list(getattr(X, "columns", getattr(model, "feature_names_in_", ["x1", "x2"])))
+    fitted_on = list(getattr(model, "feature_names_in_", []))
+    names = list(getattr(X, "columns", fitted_on or ["x1", "x2"]))
+    if fitted_on and set(names) != set(fitted_on):
+        raise ValueError(f"the model was fitted on the columns {fitted_on}, but X has {names}")
     columns = tuple(Column(str(name)) for name in names)
     x, y = (
         Axis(column, *span(values, values if robust else None))
@@ -89,5 +92,6 @@ def _surface(model: Any, X: Any, resolution: int, robust: bool) -> tuple[Surface
     classes = getattr(model, "classes_", None)
     if classes is None:  # a plain class tells its labels only by predicting them
         probes = np.vstack([mesh(x.cells(resolution), y.cells(resolution)), xy])
-        classes = np.unique(model.predict(probes))
-    return Surface(from_estimator(model, columns, classes), x, y, (0, 1), np.zeros(2)), xy
+        classes = np.unique(model.predict(probes[np.isfinite(probes).all(axis=1)]))
+    fitted = from_estimator(model, columns, classes)
+    return Surface(fitted, x, y, (0, 1), np.zeros(2), anchored=False), xy

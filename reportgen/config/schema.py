@@ -1,5 +1,6 @@
 """Every key that a config may hold. The descriptions reach editors through the JSON Schema."""
 
+import re
 from datetime import date
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -34,11 +35,13 @@ def _as_list(value: Any) -> Any:
 
 
 def _python_words(value: Any) -> Any:
-    """People copy `None` from scikit-learn's docs, where YAML would say `null`."""
+    """People copy `None` and `(50, 20)` from scikit-learn's docs, which YAML reads as text."""
     if isinstance(value, dict):
         return {key: _python_words(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_python_words(item) for item in value]
+    if isinstance(value, str) and re.fullmatch(r"\((\d{1,9}, ?)+\d{0,9}\)", value):
+        return [int(number) for number in re.findall(r"\d+", value)]
     return None if isinstance(value, str) and value == "None" else value
 
 

@@ -1,8 +1,9 @@
 """Finds mistakes in a model's type and parameters without fitting it."""
 
-import copy
 import inspect
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
 from typing import Any
 
 from sklearn import base
@@ -14,8 +15,14 @@ from sklearn.utils._param_validation import (
 )
 
 from reportgen.errors import KeyPath, SettingError, did_you_mean
+from reportgen.learn.construction import Maker, construct, named_parameters, needs_tuple
 from reportgen.learn.fitted import core_of
+from reportgen.learn.networks import KerasNetwork
 
+Grid = dict[str, list[Any]]
+
+# XGBoost and LightGBM take aliases that they do not list, so only a near miss counts as a typo.
+_TYPO_SIMILARITY = 0.85
 _OTHER_KINDS = (base.RegressorMixin, base.ClusterMixin, base.OutlierMixin, base.DensityMixin)
 
 
@@ -29,66 +36,58 @@ def require_classifier(target: Any, name: str, *key: str) -> None:
         raise SettingError(f"{name} is not a classifier: it does not predict classes.", *key)
 
 
-def named_parameters(function: Callable[..., Any]) -> list[str] | None:
-    """None when it takes any keyword."""
-    parameters = inspect.signature(function).parameters.values()
-    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
-        return None
-    return [parameter.name for parameter in parameters]
+@contextmanager
+def as_setting_error() -> Iterator[None]:
+    """Around the user's own code, and classes that are given the user's values."""
+    try:
+        yield
+    except SettingError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise SettingError(f"the model cannot be made: {type(error).__name__}: {error}") from error
 
 
 def parameter_mistakes(
-    make: Callable[..., Any], params: dict[str, Any], grids: dict[str, dict[str, list[Any]]]
+    make: Maker, params: dict[str, Any], grids: dict[str, Grid]
 ) -> list[SettingError]:
     given: list[tuple[KeyPath, str, Any]] = [(("params", k), k, v) for k, v in params.items()]
     for section, grid in grids.items():
         given += [((section, k), k, value) for k, values in grid.items() for value in values]
+    firsts = {name: value for _, name, value in reversed(given)}
+    known, is_open = _known_names(make, firsts)
+    unknown = {
+        name
+        for name in firsts.keys() - known
+        if not is_open or get_close_matches(str(name), known, cutoff=_TYPO_SIMILARITY)
+    }
+    mistakes = [
+        SettingError(f"the model has no parameter '{name}'.{did_you_mean(name, known)}", *key)
+        for key, name, _ in given
+        if name in unknown
+    ]
+    # A function gives its own parameters whatever meaning it likes.
+    skipped = unknown | set(named_parameters(make) or () if inspect.isfunction(make) else ())
     try:
-        known, is_open = _known_names(make, params)
-    except Exception as error:
-        return [_cannot_make(error)]
-    mistakes, usable = [], dict[str, Any]()
-    for key, name, value in given:
-        hint = "" if name in known else did_you_mean(name, known)
-        if name in known or (is_open and "Did you" not in hint):
-            usable[name] = usable.get(name, value)
-        else:
-            mistakes.append(SettingError(f"the model has no parameter '{name}'.{hint}", *key))
-    try:
-        example = make(**copy.deepcopy(usable))
-    except Exception as error:
-        return mistakes or [_cannot_make(error)]
-    for key, name, value in given:
-        if name in usable and (message := _value_mistake(example, name, value)):
-            mistakes.append(SettingError(message, *key))
+        with as_setting_error():
+            example = construct(make, {k: v for k, v in firsts.items() if k not in unknown})
+            for key, name, value in given:
+                if name not in skipped and (message := _value_mistake(example, name, value)):
+                    mistakes.append(SettingError(message, *key))
+    except SettingError as error:
+        return mistakes or [error]
     return mistakes
 
 
-def _cannot_make(error: Exception) -> SettingError:
-    return SettingError(f"the model cannot be made: {type(error).__name__}: {error}", "params")
-
-
-def _known_names(make: Callable[..., Any], params: dict[str, Any]) -> tuple[list[str], bool]:
+def _known_names(make: Maker, params: dict[str, Any]) -> tuple[list[str], bool]:
     """The parameter names, and whether the model also takes names that it does not list."""
-    source: Any = make if inspect.isclass(make) else getattr(make, "args", [make])[0]
-    names: list[str] | None = []
-    if inspect.isclass(source) or inspect.isfunction(source):
-        names = named_parameters(source)
-    if names is not None and inspect.isclass(make):
-        return names, False
-    example = make(**{k: v for k, v in params.items() if names is None or k in names})
-    listed = list(example.get_params()) if hasattr(example, "get_params") else []
-    if names is None and inspect.isclass(make):  # only what the class itself declares
-        listed = list(source().get_params()) if _has_no_required(make) and listed else []
-    return [*(names or []), *listed], names is None
-
-
-def _has_no_required(kind: type) -> bool:
+    is_keras = getattr(make, "func", None) is KerasNetwork
+    named = named_parameters(getattr(make, "args", [])[0] if is_keras else make)
     try:
-        inspect.signature(kind).bind()
-    except TypeError:
-        return False
-    return True
+        example = construct(make, {k: v for k, v in params.items() if k in (named or ())})
+        listed = list(example.get_params()) if hasattr(example, "get_params") else []
+    except (Exception, SystemExit):  # reported later, so until then any name may be right
+        return named or [], True
+    return list(dict.fromkeys([*(named or []), *listed])), named is None
 
 
 def _value_mistake(example: Any, name: str, value: Any) -> str:
@@ -96,8 +95,9 @@ def _value_mistake(example: Any, name: str, value: Any) -> str:
     prefix, _, own = name.rpartition("__")
     owner = example.get_params().get(prefix) if prefix else example
     constraints = getattr(owner, "_parameter_constraints", {})
+    checked = tuple(value) if isinstance(value, list) and needs_tuple(owner, own) else value
     try:
-        validate_parameter_constraints(constraints, {own: value}, type(owner).__name__)
+        validate_parameter_constraints(constraints, {own: checked}, type(owner).__name__)
     except InvalidParameterError:
         return _allowed(own, value, constraints[own])
     return ""

@@ -1,10 +1,7 @@
 """Fits a recipe on some rows. Whatever is learned or chosen, is so from those rows alone."""
 
-import copy
-import inspect
-import random
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from statistics import fmean, pstdev
 from typing import Any
@@ -14,17 +11,19 @@ import numpy as np
 from reportgen.config.schema import Tuning
 from reportgen.data.dataset import Dataset
 from reportgen.data.splits import inner_folds
+from reportgen.learn.adoption import adopt
+from reportgen.learn.construction import construct_seeded
+from reportgen.learn.descriptions import shown
 from reportgen.learn.encoder import category_limit, fit_encoder
 from reportgen.learn.fitted import Fitted, core_of
-from reportgen.learn.metrics import checked_metric, score
+from reportgen.learn.metrics import score
 from reportgen.learn.networks import after_each_epoch, has_epochs
-from reportgen.learn.recipes import Recipe, shown
-from reportgen.learn.saved import adopt
+from reportgen.learn.recipes import Recipe
+from reportgen.learn.thresholds import best_threshold
 from reportgen.records.base import Array
-from reportgen.records.scores import Prediction, Search, signed
+from reportgen.records.scores import Search, signed
 
 INNER_FOLDS = 5
-_THRESHOLD_CANDIDATES = 200
 
 Watcher = Callable[[Fitted], None]
 
@@ -72,12 +71,11 @@ class Trainer:
         data = self.dataset
         X, y = data.X[rows], data.y[rows]
         seen = np.flatnonzero(np.bincount(y))
-        if recipe.takes_codes:
-            targets, target_classes = np.arange(len(seen)), seen
-            y = np.searchsorted(seen, y)
-        else:
-            target_classes = seen[np.argsort(data.labels[seen])]
-            targets, y = data.labels[target_classes], data.labels[y]
+        # In scikit-learn's order of labels, which decides ties and starting weights.
+        target_classes = seen[np.argsort(data.labels[seen])]
+        targets = np.arange(len(seen)) if recipe.takes_codes else data.labels[target_classes]
+        position = np.zeros(len(data.labels), np.intp)
+        position[target_classes] = np.arange(len(seen))
         names = [data.card.classes[index] for index in target_classes]
         estimator = self._make(recipe, params, dict(zip(names, targets.tolist(), strict=True)))
         limit = category_limit(data.columns, len(data.train))
@@ -91,37 +89,21 @@ class Trainer:
             [column.name for column in data.columns] if recipe.takes_frame else None,
             data.card.positive,
         )
-        X = fitted.inputs(X)
-        core = core_of(estimator)
-        watching = watcher is not None and has_epochs(core)
-        with (
-            after_each_epoch(core, lambda: watcher(fitted))
-            if watcher and watching
-            else nullcontext()
-        ):
-            estimator.fit(X, y)
+        X, core = fitted.inputs(X), core_of(estimator)
+        with ExitStack() as stack:
+            if watcher and has_epochs(core):
+                stack.enter_context(after_each_epoch(core, lambda: watcher(fitted)))
+            estimator.fit(X, targets[position[y]])
         return _in_own_class_order(fitted)
 
     def _make(self, recipe: Recipe, params: dict[str, Any], target_of: dict[str, Any]) -> Any:
         assert recipe.make is not None
-        params = copy.deepcopy(params)
-        for key, weights in params.items():
-            if key.endswith("class_weight") and isinstance(weights, dict):
-                params[key] = self._by_target(weights, target_of)
-        # For a plain class that draws on the global generators.
-        random.seed(self.seed)
-        np.random.seed(self.seed)
-        if inspect.isclass(recipe.make) and "random_state" in _parameters(recipe.make):
-            params = {"random_state": self.seed} | params
-        estimator: Any = recipe.make(**params)
-        if hasattr(estimator, "get_params"):
-            unset = [key for key, value in estimator.get_params().items() if value is None]
-            ours = {key: self.seed for key in unset if key.endswith("random_state")}
-            if "lightgbm" in recipe.packages:  # it alone takes every core unless told otherwise
-                ours |= {key: 1 for key in unset if key.endswith("n_jobs")}
-            if ours:
-                estimator.set_params(**ours)
-        return estimator
+        weights = {
+            key: self._by_target(value, target_of)
+            for key, value in params.items()
+            if key.endswith("class_weight") and isinstance(value, dict)
+        }
+        return construct_seeded(recipe.make, params | weights, self.seed)
 
     def _by_target(self, weights: dict[Any, Any], target_of: dict[str, Any]) -> dict[Any, Any]:
         """Users write class weights by label, while the model may be fitted on class numbers."""
@@ -171,27 +153,7 @@ class Trainer:
         truth = np.concatenate([data.y[validate] for _, validate in folds])
         answers = [self._fit_once(recipe, recipe.params, a).respond(data.X[b]) for a, b in folds]
         confidence = np.concatenate([np.asarray(one.confidence)[:, positive] for one in answers])
-        values = np.unique(confidence)
-        cuts = np.append(values[0], (values[1:] + values[:-1]) / 2)
-        if len(cuts) > _THRESHOLD_CANDIDATES:
-            half = _THRESHOLD_CANDIDATES // 2
-            by_rank = np.quantile(cuts, np.linspace(0, 1, half), method="nearest")
-            cuts = np.union1d(by_rank, np.linspace(cuts[0], cuts[-1], half))
-        metric = checked_metric(aim.metric or "accuracy", 2)
-
-        def merit(cut: float) -> float:
-            found, actual = confidence >= cut, truth == positive
-            if aim.costs:
-                alarms, misses = (found & ~actual).sum(), (~found & actual).sum()
-                return -float(aim.costs.false_positive * alarms + aim.costs.false_negative * misses)
-            called = Prediction(np.where(found, positive, 1 - positive))
-            return score([metric], truth, called, data.card).get(metric, -np.inf)
-
-        merits = np.array([merit(cut) for cut in cuts])
-        if np.isneginf(merits).all():
-            raise ValueError(f"{metric} does not depend on the threshold, so it cannot tune one")
-        best = cuts[merits == merits.max()]
-        return float(best[len(best) // 2])
+        return best_threshold(aim, truth, confidence, data.card)
 
 
 def settled(recipe: Recipe, search: Search | None) -> Recipe:
@@ -201,16 +163,10 @@ def settled(recipe: Recipe, search: Search | None) -> Recipe:
     return replace(recipe, params=recipe.params | recipe.search[search.chosen], search=[])
 
 
-def _parameters(kind: type) -> list[str]:
-    return list(inspect.signature(kind).parameters)
-
-
 def _in_own_class_order(fitted: Fitted) -> Fitted:
     """A user's class may order its `classes_`, and so its score columns, as it likes."""
-    own, given = (
-        np.asarray(getattr(fitted.estimator, "classes_", [])).tolist(),
-        fitted.targets.tolist(),
-    )
+    own = np.asarray(getattr(fitted.estimator, "classes_", [])).tolist()
+    given = fitted.targets.tolist()
     if own == given or set(own) != set(given):
         return fitted
     order = [given.index(label) for label in own]

@@ -2,19 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.special import expit, softmax
 from sklearn.neural_network import MLPClassifier
 
-from reportgen.learn.checks import named_parameters
+from reportgen.learn.construction import named_parameters
 from reportgen.records.base import Array
-
-
-def keras_maker(build: Callable[..., Any]) -> Callable[..., Any]:
-    return partial(KerasNetwork, build)
 
 
 class KerasNetwork:

@@ -1,32 +1,25 @@
-"""Fitted models in files: saving ours, and taking in ours or anyone's."""
+"""Fitted models in files."""
 
+import sys
 import zipfile
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from reportgen.data.dataset import Dataset
 from reportgen.errors import UserError
 from reportgen.learn.encoder import Encoder
 from reportgen.learn.fitted import Fitted
+from reportgen.learn.trust import DATA_TYPES, has_sound_trees
 from reportgen.records.data import Column
 
 _FORMAT_KEY, _FORMAT = "reportgen_model", 1
-# What the short model types, XGBoost and LightGBM hold beyond skops's own list of safe types.
-_TRUSTED = {
-    "collections.OrderedDict",
-    "collections.defaultdict",
-    "lightgbm.basic.Booster",
-    "lightgbm.sklearn.LGBMClassifier",
-    "numpy.dtype",
-    "xgboost.core.Booster",
-    "xgboost.sklearn.XGBClassifier",
-}
 
 
-def dump_model(fitted: Fitted, file_format: str) -> bytes:
+def dump_model(fitted: Fitted, file_format: str, own_modules: Iterable[str]) -> bytes:
     """The estimator with its preprocessing as plain values, so that no class of ours is stored."""
     bundle = {
         _FORMAT_KEY: _FORMAT,
@@ -41,12 +34,21 @@ def dump_model(fitted: Fitted, file_format: str) -> bytes:
         "threshold": fitted.threshold,
     }
     if file_format == "pickle":
-        import cloudpickle
-
-        return bytes(cloudpickle.dumps(bundle))
+        return _pickled(bundle, own_modules)
     import skops.io
 
     return bytes(skops.io.dumps(bundle, compression=zipfile.ZIP_DEFLATED))
+
+
+def _pickled(bundle: dict[str, Any], own_modules: Iterable[str]) -> bytes:
+    """With the code from beside the config, so that the file opens in any folder."""
+    import cloudpickle
+
+    with ExitStack() as stack:
+        for name in set(own_modules) & sys.modules.keys():
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        return bytes(cloudpickle.dumps(bundle))
 
 
 def load_model(path: Path, trusted: bool, how_to_trust: str) -> Any:
@@ -55,13 +57,15 @@ def load_model(path: Path, trusted: bool, how_to_trust: str) -> Any:
         raise UserError(f"there is no model file {path}")
     refusal = f"If you trust where it came from, add {how_to_trust}."
     try:
-        if zipfile.is_zipfile(path) and "schema.json" in zipfile.ZipFile(path).namelist():
+        if _is_skops(path):
             import skops.io
 
             unknown = skops.io.get_untrusted_types(file=path)
-            if not trusted and (foreign := [name for name in unknown if not _is_safe(name)]):
+            if not trusted and (foreign := sorted(set(unknown) - DATA_TYPES)):
                 raise UserError(f"{path} would run the code of {', '.join(foreign)}. {refusal}")
             model = skops.io.load(path, trusted=unknown)
+            if not trusted and not has_sound_trees(model):
+                raise UserError(f"{path} is damaged: one of its trees points outside itself")
         elif trusted:
             import joblib
 
@@ -83,8 +87,11 @@ def load_model(path: Path, trusted: bool, how_to_trust: str) -> Any:
     return model
 
 
-def _is_safe(name: str) -> bool:
-    return name in _TRUSTED
+def _is_skops(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return "schema.json" in archive.namelist()
 
 
 def from_bundle(bundle: dict[str, Any]) -> Fitted:
@@ -98,58 +105,4 @@ def from_bundle(bundle: dict[str, Any]) -> Fitted:
         bundle["frame_columns"],
         bundle["positive"],
         bundle["threshold"],
-    )
-
-
-def from_estimator(estimator: Any, columns: tuple[Column, ...], targets: Any) -> Fitted:
-    """A classifier that was fitted elsewhere, with its own labels as the classes."""
-    names = getattr(estimator, "feature_names_in_", None)
-    targets = np.asarray(targets)
-    return Fitted(
-        estimator,
-        columns,
-        [_label_text(label) for label in targets.tolist()],
-        targets,
-        np.arange(len(targets)),
-        frame_columns=None if names is None else list(names),
-        positive=1 if len(targets) == 2 else None,
-    )
-
-
-def _label_text(label: Any) -> str:
-    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
-
-
-def adopt(model: Any, dataset: Dataset) -> Fitted:
-    """Line a loaded model up with a dataset's columns and classes, by name."""
-    if isinstance(model, dict):
-        fitted = from_bundle(model)
-        needed = [column.name for column in fitted.columns]
-    else:
-        fitted = from_estimator(model, dataset.columns, model.classes_)
-        needed = fitted.frame_columns or []
-    here = {column.name: column for column in dataset.columns}
-    if absent := [name for name in needed if name not in here]:
-        raise ValueError(f"it needs columns that are not among the features: {', '.join(absent)}")
-    for column in fitted.columns:
-        if column.is_categorical != here[column.name].is_categorical:
-            raise ValueError(f"it was fitted with {column.name} as a {column.kind}")
-    if not needed and any(column.is_categorical for column in dataset.columns):
-        raise ValueError("it was fitted on a bare matrix, so it cannot take text columns")
-    card = dataset.card
-    index_of = {str(label).lower(): index for index, label in enumerate(dataset.labels.tolist())}
-    index_of |= {name: index for index, name in enumerate(card.classes)}
-    own = [index_of.get(name, index_of.get(name.lower(), -1)) for name in fitted.classes]
-    target_classes = np.array(own)[fitted.target_classes]
-    if (target_classes < 0).any():
-        raise ValueError("it predicts a class that the table does not have")
-    keeps_side = fitted.threshold is not None and fitted.positive is not None
-    if keeps_side and len(card.classes) != 2:
-        raise ValueError("it has a threshold for two classes, and the table has more")
-    return replace(
-        fitted,
-        columns=dataset.columns,
-        classes=card.classes,
-        target_classes=target_classes,
-        positive=own[fitted.positive or 0] if keeps_side else card.positive,
     )

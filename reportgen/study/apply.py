@@ -21,7 +21,10 @@ def predictions_csv(model: Path, table: Path, trusted: bool, options: ReadOption
             raise UserError(f"{model} was not saved by reportgen, so its columns are not known")
         fitted = from_bundle(bundle)
         X, columns = read_cases(table, fitted.columns, options)
-        answers = replace(fitted, columns=columns).respond(X)
+        try:
+            answers = replace(fitted, columns=columns).respond(X)
+        except (ValueError, TypeError) as error:  # such as a pipeline that meets a new category
+            raise UserError(f"{model} cannot predict the rows of {table}: {error}") from error
     classes = [spreadsheet_safe(name) for name in fitted.classes]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

@@ -9,7 +9,7 @@ from reportgen.config.load import Project
 from reportgen.config.schema import Config, DatasetSpec, ModelSpec
 from reportgen.data.dataset import Dataset
 from reportgen.data.load import load_dataset
-from reportgen.errors import KeyPath, SettingError, UserError, did_you_mean
+from reportgen.errors import KeyPath, SettingError, SettingErrors, UserError, did_you_mean
 from reportgen.explain.planes import Plane, planes_for, telling_pair
 from reportgen.learn.catalogue import ALGORITHMS
 from reportgen.learn.defaults import default_metric, default_models
@@ -84,7 +84,8 @@ def _recipes(project: Project, aim: Aim) -> list[Recipe]:
             recipes += recipes_for(entry, spec, project.folder)
         except UserError as error:
             names = [name for name in accepted if name == entry or name.startswith(f"{entry} (")]
-            if names and (isinstance(error, CannotImport) or spec.file):
+            causes = error.errors if isinstance(error, SettingErrors) else [error]
+            if names and (spec.file or all(isinstance(one, CannotImport) for one in causes)):
                 recipes += [broken_recipe(name, entry, publishable(str(error))) for name in names]
             else:
                 project.document.report(("models", entry), error)

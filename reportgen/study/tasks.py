@@ -165,9 +165,8 @@ def fit_and_explain(worker: Worker, job: Job, recipe: Recipe, wanted: Wanted) ->
         explained = extra("closeup", lambda: answer_cases(fitted, data, picture, explained=True))
         result = replace(result, cases=explained or cases)
     if wanted.save_as and recipe.prefitted is None:
-        result = replace(
-            result, saved=extra("file", lambda: dump_model(fitted, str(wanted.save_as)))
-        )
+        saved = extra("file", lambda: dump_model(fitted, str(wanted.save_as), recipe.own_modules))
+        result = replace(result, saved=saved)
     return result
 
 
