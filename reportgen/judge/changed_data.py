@@ -14,21 +14,20 @@ from reportgen.records.snapshot import DatasetState, ModelState, Spread
 Family = Literal["score", "recall"]
 
 # False alarms allowed per check. benchmarks/gate_study.py measures what they come to.
-ALPHA: dict[Family, float] = {"score": 0.02, "recall": 0.005}
+ALPHA: dict[Family, float] = {"score": 0.04, "recall": 0.005}
 _COPIES_BY_CHANCE = 0.05
 _LONGEST_STRETCH = 4.0
-_NEW_COPIES_WEIGHT = 0.5
+_NEW_COPIES_WEIGHT = 1 / 3
 
 
 @dataclass(frozen=True)
 class Fall:
-    """One comparison, which fails if it is both significant and larger than is tolerated."""
+    """One comparison, with the chance of such a fall if no more than the tolerance was lost."""
 
     family: Family
     dataset: str
     model: str
     p_value: float
-    matters: bool
     failure: Note
 
 
@@ -40,18 +39,19 @@ def falls(
     # Copies also leave fewer distinct rows to learn from, which is no fault of the model's.
     now = _discounted(new.models[change.model], new.copies, old.copies, _NEW_COPIES_WEIGHT)
     was, is_now = before.cv[metric], now.cv[metric]
-    drop = signed(metric, was.mean - is_now.mean)
+    excess = signed(metric, was.mean - is_now.mean) - allowed.max_drop
     floors = (_sampling_variance(state, metric) for state in (before, now))
-    p_value = _p_of_drop(drop, was, is_now, *floors)
+    p_value = _p_of_drop(excess, was, is_now, *floors)
     failure = note("change.cv_drop", metric=metric, old=was.mean, new=is_now.mean)
-    found = [Fall("score", dataset, change.model, p_value, drop > allowed.max_drop, failure)]
+    found = [Fall("score", dataset, change.model, p_value, failure)]
     for label in (label for label in before.cv_recall if label in now.cv_recall):
         was, is_now = before.cv_recall[label], now.cv_recall[label]
-        drop = was.mean - is_now.mean
-        p_value = _p_of_drop(drop, was, is_now, _binomial(was), _binomial(is_now))
-        matters = drop > allowed.max_recall_drop and drop * is_now.rows >= allowed.min_recall_rows
+        drop, p_value = was.mean - is_now.mean, 1.0
+        if drop * is_now.rows >= allowed.min_recall_rows:
+            excess = drop - allowed.max_recall_drop
+            p_value = _p_of_drop(excess, was, is_now, _binomial(was), _binomial(is_now))
         failure = note("change.cv_recall", label=label, old=was.mean, new=is_now.mean)
-        found.append(Fall("recall", dataset, change.model, p_value, matters, failure))
+        found.append(Fall("recall", dataset, change.model, p_value, failure))
     return found
 
 
@@ -61,7 +61,7 @@ def real_falls(candidates: list[Fall]) -> list[Fall]:
     for family, alpha in ALPHA.items():
         members = [fall for fall in candidates if fall.family == family]
         adjusted = holm([fall.p_value for fall in members])
-        real += [f for f, p in zip(members, adjusted, strict=True) if p < alpha and f.matters]
+        real += [fall for fall, p in zip(members, adjusted, strict=True) if p < alpha]
     return real
 
 

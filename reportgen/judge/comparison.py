@@ -9,7 +9,7 @@ from reportgen.judge.drift import data_notes, differences, target_failures
 from reportgen.judge.same_data import changed_area, headline_failures, judge_same_data
 from reportgen.judge.snapshots import same_data
 from reportgen.records.base import Note, note
-from reportgen.records.changes import Comparison, DatasetChange, HeldOutSplit, ModelChange
+from reportgen.records.changes import Comparison, DatasetChange, ModelChange, ScoredOn
 from reportgen.records.scores import signed
 from reportgen.records.snapshot import DatasetState, ModelState, Snapshot
 
@@ -82,6 +82,8 @@ def _model_change(
         score = _scores(now, split).get(metric)
         return ModelChange(model, metric, split, None, score, notes=[note("change.new")])
     split = "cv" if not same and before.cv and now.cv else _own_split(now)
+    if not (before.test or before.cv):  # a table too small to hold any row out
+        split = "train"
     was, is_now = _scores(before, split), _scores(now, split)
     shared = [name for name in _comparable_metrics(old, new) if name in was and name in is_now]
     if not shared:
@@ -102,12 +104,13 @@ def _comparable_metrics(old: DatasetState, new: DatasetState) -> list[str]:
     return [metric for metric in metrics if metric not in _ABOUT_THE_POSITIVE_CLASS]
 
 
-def _own_split(state: ModelState) -> HeldOutSplit:
+def _own_split(state: ModelState) -> ScoredOn:
     return "test" if state.test else "cv"
 
 
-def _scores(state: ModelState, split: HeldOutSplit) -> dict[str, float]:
-    return state.test if split == "test" else {name: s.mean for name, s in state.cv.items()}
+def _scores(state: ModelState, split: ScoredOn) -> dict[str, float]:
+    means = {metric: spread.mean for metric, spread in state.cv.items()}
+    return {"test": state.test, "cv": means, "train": state.train}[split]
 
 
 def _below_floors(state: ModelState | None, allowed: Tolerances) -> list[Note]:

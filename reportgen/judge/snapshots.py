@@ -1,6 +1,7 @@
 """Boils a run down to what is stored, and merges newly accepted models into a baseline."""
 
 from dataclasses import replace
+from decimal import Decimal
 from statistics import fmean
 from typing import cast
 
@@ -144,4 +145,5 @@ def _model_state(dataset: DatasetResult, model: ModelResult, stored: Array) -> M
 
 
 def _axis(axis: Axis) -> StoredAxis:
-    return StoredAxis(axis.column.name, axis.low, axis.high)
+    digits = _DIGITS - Decimal(axis.high - axis.low).adjusted()
+    return StoredAxis(axis.column.name, round(axis.low, digits), round(axis.high, digits))

@@ -5,14 +5,14 @@ from typing import Literal
 
 from reportgen.records.base import Note
 
-HeldOutSplit = Literal["test", "cv"]
+ScoredOn = Literal["test", "cv", "train"]
 
 
 @dataclass(frozen=True)
 class ModelChange:
     model: str
     metric: str = ""
-    split: HeldOutSplit = "test"
+    split: ScoredOn = "test"
     old: float | None = None
     new: float | None = None
     failures: list[Note] = field(default_factory=list)

@@ -78,6 +78,8 @@ def check_whole(snapshot: Snapshot) -> None:
         if dataset.rows < 1 or len(dataset.class_counts) != len(dataset.classes):
             raise ValueError(f"the counts of {name} do not match its classes")
         rows = len(unpack_labels(dataset.truth, len(dataset.classes))) if dataset.truth else 0
+        if rows not in (0, min(sum(dataset.held_out), STORED_ROWS)):
+            raise ValueError(f"the labels of {name} do not match its held-out rows")
         for model, state in dataset.models.items():
             if part := _damaged_part(state, dataset, rows):
                 raise ValueError(f"{name} / {model} has damaged {part}")
