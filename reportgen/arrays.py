@@ -9,28 +9,34 @@ import pandas as pd
 from reportgen.errors import UserError
 
 
-def dataset_entry(name: str, given: Any) -> Any:
+def dataset_entry(name: str, given: Any, keep_columns: bool) -> Any:
+    """`keep_columns` makes every column a feature, even one that would be left out as useless."""
     if isinstance(given, Mapping):
         return given
     if not isinstance(given, tuple | list) or len(given) != 2:
         raise UserError(f"dataset '{name}': give (X, y), or (DataFrame, the target's name)")
     X, y = (part.to_pandas() if hasattr(part, "to_pandas") else part for part in given)
-    if isinstance(X, pd.DataFrame) and isinstance(y, str):
-        return {"data": X, "target": y}
-    entry: dict[str, Any] = {}
     if not isinstance(X, pd.DataFrame):
-        X = _frame(name, X)
-        entry["features"] = list(X.columns)  # a pipeline may count on their positions
+        table, target = _with_labels(name, _frame(name, X), y, may_hold_them=False)
+        keep_columns = True  # they are known by position alone
+    else:
+        table, target = (X, y) if isinstance(y, str) else _with_labels(name, X, y)
+    features = [at for at, column in enumerate(table.columns, 1) if column != target]
+    keep_columns = keep_columns and target in table.columns
+    return {"data": table, "target": target} | ({"features": features} if keep_columns else {})
+
+
+def _with_labels(name: str, X: Any, y: Any, may_hold_them: bool = True) -> tuple[Any, str]:
     labels = _labels(name, y)
     if len(labels) != len(X):
         raise UserError(f"dataset '{name}': X has {len(X):,} rows, but y has {len(labels):,}")
     target = labels.name if isinstance(labels.name, str) else "target"
     # A column of y's own name is the target itself. Any other column stays a feature.
-    if target in X.columns and (entry or labels.name != target):
+    if target in X.columns and not (may_hold_them and labels.name == target):
         target = f"{target} (y)"
     table = X.copy(deep=False)
     table[target] = labels.array  # by position, as scikit-learn pairs them
-    return entry | {"data": table, "target": target}
+    return table, target
 
 
 def _frame(name: str, X: Any) -> Any:

@@ -1,8 +1,10 @@
 """What a build hands back."""
 
+import io
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -94,12 +96,20 @@ class Report:
         return f"<Report recommending {best}>"
 
 
+def _png(figure: "Figure") -> bytes:
+    figure.savefig(file := io.BytesIO(), format="png")
+    return file.getvalue()
+
+
 class _Figures(Mapping[str, "Figure"]):
     def __init__(self, drawings: Drawings) -> None:
         self._drawings = drawings
 
     def __getitem__(self, name: str) -> "Figure":
-        return make_figure(*self._drawings[name])
+        figure = make_figure(*self._drawings[name])
+        # Until pyplot is imported, a notebook does not know how to show a figure.
+        vars(figure)["_repr_png_"] = partial(_png, figure)
+        return figure
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._drawings)

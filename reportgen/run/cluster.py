@@ -60,9 +60,9 @@ class Cluster:
             raise UserError(
                 '--scheduler needs Dask. Install it with: pip install "dask[distributed]"'
             ) from error
-        log = logging.getLogger("distributed")  # it prints tracebacks for what we report in a line
-        stack.callback(log.setLevel, log.level)
-        log.setLevel(logging.CRITICAL + 1)
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL + 1)  # it prints tracebacks for what we report in a line
         try:
             client = Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -76,12 +76,13 @@ class Cluster:
         return client
 
     def _send_datasets(self, shared: Any, setup: Callable[[Path], None]) -> None:
-        from reportgen.run.dask_plugins import Datasets, Sweeper
+        from reportgen.run.dask_plugins import Datasets, Sweeper, check_worker
 
         try:
             self._client.wait_for_workers(1, timeout=_WORKER_SECONDS)
             self._client.register_plugin(Sweeper(self._name, self._client.id))
             self._client.register_plugin(Datasets(self._name, shared, setup))
+            self._client.run(check_worker, self._name)
         except Exception as error:
             raise UserError(
                 f"the Dask cluster at {self._address} cannot run this build: {error}"

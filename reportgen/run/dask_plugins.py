@@ -71,17 +71,23 @@ class _Packed:
         return pickle.loads, (self._payload,)
 
 
-def relay(plugin: str, payload: bytes) -> bytes:
-    """A task's result or error, pickled. What is raised here is the cluster's fault instead."""
-    datasets = get_worker().plugins[plugin]
+def check_worker(plugin: str, dask_worker: Any) -> None:
+    """Not in the plugin's `setup`, where an error would end a worker that joins later."""
+    datasets = dask_worker.plugins[plugin]
     if datasets.pool is None:
         raise RuntimeError(datasets.mismatch or "its worker processes did not start")
+
+
+def relay(plugin: str, payload: bytes) -> bytes:
+    """A task's result or error, pickled. What is raised here is the cluster's fault instead."""
+    check_worker(plugin, worker := get_worker())
+    pool = worker.plugins[plugin].pool
     try:
-        return pack((datasets.pool.submit(_run_packed, payload).result(), None))
+        return pack((pool.submit(_run_packed, payload).result(), None))
     except Exception as error:
         if isinstance(error, WorkerLost) and not error.timed_out:
             time.sleep(1)  # a machine that shuts down may end that process just before this one
-        if datasets.pool.closed:
+        if pool.closed:
             raise Reschedule from None
         return pack((None, error))
 
