@@ -1,0 +1,108 @@
+"""What a build may do to the folder that it writes into."""
+
+import os
+import resource
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+import pytest
+from running_helpers import contents, small_config, write_config
+
+import reportgen
+from reportgen import UserError
+from reportgen.run.publish import MANIFEST, publish
+
+OUT = Path("out")
+
+
+def edition(text, *more):
+    return dict.fromkeys(["index.html", "scores.csv", *more], text.encode())
+
+
+def published():
+    return {name: content for name, content in contents(OUT).items() if name != MANIFEST}
+
+
+def test_only_our_own_unchanged_files_are_removed():
+    publish(OUT, edition("old", "junit.xml", "summary.md", "figures/a.png"))
+    (OUT / "notes.txt").write_text("theirs")
+    (OUT / "summary.md").write_text("edited")
+    publish(OUT, edition("new"))
+    assert published() == edition("new") | {"notes.txt": b"theirs", "summary.md": b"edited"}
+    assert not (OUT / "figures").exists()
+
+
+@pytest.mark.parametrize(
+    ("theirs", "reason"),
+    [("scores.csv", "was changed"), ("junit.xml", "not written by"), ("figures", "is a file")],
+)
+def test_someone_elses_file_is_never_overwritten(theirs, reason):
+    publish(OUT, edition("old"))
+    (OUT / theirs).write_text("theirs")
+    before = contents(OUT)
+    with pytest.raises(UserError, match=reason):
+        publish(OUT, edition("new", "junit.xml", "figures/a.png"))
+    assert contents(OUT) == before
+
+
+def test_concurrent_builds_do_not_mix():
+    def build(number):
+        publish(OUT, edition(str(number) * 10_000, f"only-{number}"))
+
+    with ThreadPoolExecutor(4) as builds:
+        list(builds.map(build, range(24)))
+    assert len(published()) == 3
+    assert len(set(published().values())) == 1
+
+
+def test_a_kill_before_any_rename_leaves_whole_files_that_the_next_build_replaces():
+    new = edition("new", "added")
+    for renames in count():
+        publish(OUT, edition("old", "dropped"))
+        assert published() == edition("old", "dropped")
+        if not (child := os.fork()):
+            left, rename = iter(range(renames)), os.replace
+            os.replace = lambda *paths: os._exit(9) if next(left, None) is None else rename(*paths)  # noqa: B023
+            try:
+                publish(OUT, new)
+            finally:
+                os._exit(0)
+        if not os.waitpid(child, 0)[1]:
+            break
+        assert {published()[name] for name in edition("")} <= {b"old", b"new"}
+    assert renames > len(new)
+
+
+def test_a_full_disk_exits_4_and_keeps_the_report_baseline_and_history(cli, tmp_path):
+    write_config(history="history")
+    reportgen.accept("report.yaml")
+    reportgen.build("report.yaml", out=OUT)
+    write_config(history="history", title="Another title")
+    before = contents(tmp_path)
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    for command in (["check", "--out", OUT], ["accept"]):
+        done = cli(*command, "report.yaml", "-q", preexec_fn=fill_the_disk)
+        assert done.returncode == 4
+        assert "File too large" in done.stderr
+        assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "theirs"),
+    [
+        ({"history": "history"}, "history"),
+        ({"save_models": {"folder": "models", "format": "pickle"}}, "models/moons-Tree.pkl"),
+        ({"templates": "own"}, "own/sections/scores.html"),
+        ({}, "out/index.html"),
+    ],
+)
+def test_a_refused_build_writes_nothing(write, tmp_path, settings, theirs):
+    write(theirs, "{{ undefined_name }}")
+    before = sorted(tmp_path.rglob("*"))
+    with pytest.raises(UserError, match=Path(theirs).name):
+        reportgen.build(small_config(**settings), out=OUT)
+    assert sorted(tmp_path.rglob("*")) == before
