@@ -4,7 +4,7 @@ title: Rare cats
 split: none                 # too few rows to hold any out
 cv: none
 scale: false
-closeups: [margin, surface]
+closeups: [margin]          # with the tilted decision plane in 3-D
 
 datasets:
   cats:

@@ -1,5 +1,7 @@
 """YAML into plain values, with the line of every key."""
 
+import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -63,13 +65,14 @@ def read_document(path: Path) -> Document:
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = limits.YAML_DEPTH
     yaml.allow_duplicate_keys = True  # reported below, all at once
+    text = _decode(raw, path)
     try:
-        root = yaml.compose(_decode(raw, path))
+        root = yaml.compose(text)
         if root is not None:
             _index(root, document)
             document.values = yaml.constructor.construct_document(root)
     except MarkedYAMLError as error:
-        raise UserError(_syntax_message(path, error)) from error
+        raise UserError(_syntax_message(path, error) + _lookalike_hint(text)) from error
     except (YAMLError, ValueError, TypeError) as error:
         raise UserError(f"{path}: not valid YAML: {error}") from error
     return document
@@ -93,6 +96,15 @@ def _syntax_message(path: Path, error: MarkedYAMLError) -> str:
     if error.context and error.context_mark:
         return f"{message} ({error.context} from line {error.context_mark.line + 1})"
     return message
+
+
+def _lookalike_hint(text: str) -> str:
+    """Pasting from a web page, or typing with a Japanese keyboard, leaves these unseen."""
+    found = re.search(r"^ *([\xa0\u3000])|^ *[\w-]+:?([\xa0\u3000：])", text, re.MULTILINE)
+    if found is None:
+        return ""
+    line, name = text.count("\n", 0, found.end()) + 1, unicodedata.name(found[1] or found[2])
+    return f"\n  Line {line} has the character {name}, where YAML needs the plain one."
 
 
 def _index(root: Node, document: Document) -> None:

@@ -131,6 +131,8 @@ def _explain(error: Any) -> str:
         return f"unknown key '{location[-1]}'.{hint}"
     if kind == "missing":
         return "this key is required"
+    if "colors" in location[-2:-1] and kind.startswith("string_"):
+        return "write a colour as '#rrggbb', in quotes: a bare # starts a comment"
     if kind == "value_error":
         return str(error["ctx"]["error"])
     shown = repr(given) if isinstance(given, str | int | float | None) else type(given).__name__

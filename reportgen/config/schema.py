@@ -70,6 +70,17 @@ def key(description: str, default: Any = None, **rules: Any) -> Any:
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        """A key whose lines are all commented out, such as `params:`, holds nothing."""
+        if not isinstance(given, dict):
+            return given
+        may_be_blank = [
+            name for name, field in cls.model_fields.items() if field.default in ("", [], {})
+        ]
+        return {k: v for k, v in given.items() if v is not None or k not in may_be_blank}
+
     def given(self) -> dict[str, Any]:
         """Only the keys that the user wrote."""
         return {name: value for name, value in self if name in self.model_fields_set}

@@ -80,7 +80,7 @@ class KerasNetwork:
     def linear_weights(self) -> tuple[Array, Array] | None:
         """Weights and intercepts, if the network is one dense layer and so a linear model."""
         layers = [x for x in self.network_.layers if type(x).__name__ != "InputLayer"]
-        if [type(layer).__name__ for layer in layers] != ["Dense"]:
+        if [type(layer).__name__ for layer in layers] not in (["Dense"], ["Dense", "Softmax"]):
             return None
         if layers[0].activation.__name__ not in ("softmax", "sigmoid", "linear"):
             return None

@@ -79,7 +79,11 @@ def _recipes(project: Project, aim: Aim) -> list[Recipe]:
     known = aim.baseline.datasets.values() if aim.baseline and aim.forgiving else ()
     accepted = list(dict.fromkeys(model for state in known for model in state.models))
     recipes: list[Recipe] = []
+    saving = project.config.save_models
     for entry, spec in (project.config.models or {}).items():
+        if spec.type == "keras" and saving and saving.format == "skops":
+            message = "a Keras model can only be saved with `format: pickle`"
+            project.document.complain(("save_models", "format"), message)
         try:
             recipes += recipes_for(entry, spec, project.folder)
         except UserError as error:
