@@ -148,6 +148,8 @@ def ticks(column: Column, low: float, high: float, room: float) -> tuple[list[fl
             )
             if exact:
                 break
+        while column.kind == "date" and labels and all(x.endswith("-01") for x in labels):
+            labels = [label.removesuffix("-01") for label in labels]  # 2024-01-01 to 2024
         if sum(text_width(label, TEXT) + 6 for label in labels) <= room:
             break
     return places, labels

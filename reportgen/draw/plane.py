@@ -49,6 +49,10 @@ def _frame_of(view: View) -> _Frame:
     x_labels = [shortened(label, 58, TEXT) for label in x_labels]
     widest = max((text_width(label, TEXT - 0.5) for label in x_labels), default=0)
     slanted = view.x.column.is_categorical and widest * len(x_labels) > room
+    if x_places and not slanted and not view.x.column.is_categorical:
+        to_edge = (view.x.high - x_places[-1]) / (view.x.high - view.x.low) * room + 6
+        if text_width(x_labels[-1], TEXT - 0.5) / 2 > to_edge:  # it would hang over the edge
+            x_places, x_labels = x_places[:-1], x_labels[:-1]
     bottom = 28 + (widest * 0.6 if slanted else 0)
     return _Frame(left, bottom, (x_places, x_labels), (y_places, y_labels), slanted)
 

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from reportgen.draw.canvas import TEXT, ticks
 from reportgen.draw.layers import extent, in_data_units, traced
 from reportgen.draw.palette import INK, MUTED, RULE
+from reportgen.records.base import Array
 from reportgen.records.plane import Field, View
 from reportgen.records.text import shortened
 
@@ -33,7 +34,7 @@ def surface(view: View, field: Field, colours: Sequence[str], names: Sequence[st
     else:
         leader = np.array(field.classes)[centres.argmax(axis=0)]
     figure = Figure((250 / 72, 215 / 72))
-    ax: Any = figure.add_axes((-0.04, 0.07, 0.98, 0.97), projection="3d", computed_zorder=False)
+    ax: Any = figure.add_axes((0.01, 0.07, 0.98, 0.97), projection="3d", computed_zorder=False)
     faces = to_rgba_array(list(colours), 0.6)[leader]
     ax.plot_surface(
         x, y, height, facecolors=faces, rstride=1, cstride=1, shade=False, linewidth=0.25, zorder=2
@@ -57,6 +58,14 @@ def surface(view: View, field: Field, colours: Sequence[str], names: Sequence[st
         axis.set_tick_params(pad=-2, labelsize=TEXT - 1.5)
         axis.set_label_text(shortened(name, 120, TEXT), fontsize=TEXT - 1)
         axis.labelpad = -3
-    ax.view_init(28, -62)
-    ax.set_box_aspect((1, 1, 0.62), zoom=0.92)
+    ax.view_init(30, _azimuth(height))
+    ax.set_box_aspect((1, 1, 0.62), zoom=0.9)
     return figure
+
+
+def _azimuth(height: Array) -> float:
+    """Look from the lowest corner: a slope that falls away from the viewer is seen edge on."""
+    half = len(height) // 2
+    near, far = slice(None, half), slice(-half, None)
+    corners = {-58: (near, far), -122: (near, near), 58: (far, far), 122: (far, near)}
+    return min(corners, key=lambda azimuth: height[corners[azimuth]].mean())

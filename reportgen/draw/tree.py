@@ -43,12 +43,13 @@ def diagram(
     for position, node in enumerate(tree.nodes):
         for child, answer in zip((node.yes, node.no), answers, strict=True):
             if node.question:
+                thickness = max(0.8, 11 * sum(tree.nodes[child].counts) / total)
                 graph.add_edge(
                     position,
                     child,
                     id=f"{CLASS_PREFIX}level{node.depth + 1}_edge{child}",
-                    label=f"  {answer} ",
-                    penwidth=f"{max(0.8, 11 * sum(tree.nodes[child].counts) / total):.1f}",
+                    label=f"{' ' * round(2 + thickness / 3)}{answer} ",
+                    penwidth=f"{thickness:.1f}",
                 )
     return graph
 
