@@ -205,6 +205,7 @@ def measure(process, folder):
         shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(exist_ok=True)
     env = os.environ | {"REPORTGEN_CACHE_DIR": str(folder / "cache"), "MPLBACKEND": "agg"}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # else one side may compile its source in every run
     log, page = folder / "log", folder / "out" / "index.html"
     with log.open("w") as output:
         # A process counts its parent's peak memory as its own, so a small one starts and times it.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -142,6 +143,8 @@ def started(*command, env=None, **options):
         list(map(str, command)),
         env=os.environ | (env or {}),
         start_new_session=True,
+        # A suite that runs in the background hands down an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         **streams | options,
     ) as process:
         try:
