@@ -10,6 +10,7 @@ import pandas as pd
 from reportgen.data.dataset import Dataset
 from reportgen.data.table import fold, shortlist
 from reportgen.records.base import Array, Note, note
+from reportgen.records.data import DataCard
 
 IMBALANCED_ABOVE = 0.75
 RARE_BELOW_ROWS = 10
@@ -22,7 +23,7 @@ PREDICTOR_CELLS = 2_000_000
 def find_all(dataset: Dataset, unlabelled: int, generated: bool) -> list[Note]:
     return [
         *(() if generated else _near_perfect_predictors(dataset)),
-        *_duplicates(dataset),
+        *_duplicates(dataset.card),
         *_similar_labels(dataset.card.classes),
         *_imbalance(dataset),
         *_rare_classes(dataset),
@@ -83,13 +84,20 @@ def _missing_cells(dataset: Dataset) -> Iterator[Note]:
         )
 
 
-def _duplicates(dataset: Dataset) -> Iterator[Note]:
-    if not len(dataset.test):
-        return
+def share_of_copies(dataset: Dataset) -> float:
+    """Of the test rows, or failing those of the first fold's."""
+    if not (len(dataset.test) or dataset.folds):
+        return 0.0
+    fitted, held = (dataset.train, dataset.test) if len(dataset.test) else dataset.folds[0]
     hashes = _row_hashes(dataset.X) + dataset.y.astype(np.uint64)
-    count = int(pd.Series(hashes[dataset.test]).isin(hashes[dataset.train]).sum())
-    if count >= 0.01 * len(dataset.test):
-        yield note("finding.duplicates", n=count, share=count / len(dataset.test))
+    return float(pd.Series(hashes[held]).isin(hashes[fitted]).mean())
+
+
+def _duplicates(card: DataCard) -> Iterator[Note]:
+    if card.copies >= 0.01 and card.test_rows:
+        yield note("finding.duplicates", n=round(card.copies * card.test_rows), share=card.copies)
+    elif card.copies >= 0.05:
+        yield note("finding.duplicates_in_folds", share=card.copies)
 
 
 def _row_hashes(X: Array) -> Array:

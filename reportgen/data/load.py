@@ -11,7 +11,7 @@ from reportgen.data.cases import configured_cases, unknown_keys
 from reportgen.data.categories import find_levels
 from reportgen.data.conventions import find_conventions
 from reportgen.data.dataset import Dataset
-from reportgen.data.findings import find_all
+from reportgen.data.findings import find_all, share_of_copies
 from reportgen.data.kinds import ColumnReader, Typed
 from reportgen.data.labels import Target, default_positive, named_positive, read_target
 from reportgen.data.profile import fingerprint, profile_column
@@ -89,6 +89,8 @@ def load_dataset(
         card=card,
         plot=(plot[0], plot[1]) if plot else None,
     )
+    card = replace(card, copies=share_of_copies(dataset))
+    dataset = replace(dataset, card=card)
     findings = find_all(dataset, len(source.table) - len(y), spec.generator is not None)
     return replace(dataset, card=replace(card, findings=findings))
 

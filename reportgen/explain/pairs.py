@@ -9,6 +9,7 @@ from reportgen.records.base import Array, sample_rows
 
 _ROWS = 3_000
 _SHORTLIST = 24
+_FULL_WEIGHT_SHARE = 0.04
 
 
 def most_telling_pair(dataset: Dataset, candidates: list[int]) -> tuple[int, int]:
@@ -47,7 +48,8 @@ def _error(cells: Array, y: Array) -> float:
     """The Brier score of guessing each row from the others in its cell, all classes alike."""
     classes, cells = int(y.max()) + 1, np.unique(cells, return_inverse=True)[1]
     sizes = np.bincount(y)
-    weight = np.where(sizes > 0, len(y) / np.count_nonzero(sizes) / sizes.clip(min=1), 0.0)
+    # A class of a few rows would otherwise decide by chance.
+    weight = len(y) / np.count_nonzero(sizes) / sizes.clip(min=len(y) * _FULL_WEIGHT_SHARE)
     counts = np.bincount(cells * classes + y, minlength=(cells.max() + 1) * classes)
     mass = counts.reshape(-1, classes) * weight + 1 / classes
     own, left_out = mass[cells, y], weight[y]

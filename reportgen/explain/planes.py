@@ -82,7 +82,8 @@ def span(values: Array, reference: Array | None = None) -> tuple[float, float]:
     if reference is not None and len(bulk := np.sort(reference[np.isfinite(reference)])) >= 8:
         trimmed = max(1, len(bulk) // 100)
         low, high = bulk[trimmed], bulk[-1 - trimmed]
-        reach = high - low or bulk[-1] - bulk[0] or np.inf
+        # Few rows say little about where the bulk ends, so they get more room.
+        reach = (high - low) * (1.0 if len(bulk) < 200 else 0.5) or bulk[-1] - bulk[0] or np.inf
         values = values[(values >= low - reach) & (values <= high + reach)]
     if not len(values):
         return -1.0, 1.0

@@ -100,6 +100,11 @@ def cut_text(kind: Kind, threshold: float, low: float, high: float) -> str:
         return value_text(kind, threshold)
     fewest = max(4, len(f"{abs(threshold):.0f}") + 1)
     for digits in range(fewest, 17):
-        if low <= float(text := value_text(kind, threshold, digits)) < high:
-            return text
+        # Where a row lies right on the threshold, 42.29 reads better than 42.2999999.
+        step = 10.0 ** (np.floor(np.log10(abs(threshold) or 1.0)) + 1 - digits)
+        for value in (
+            (threshold, threshold - step) if high - threshold < step / 1000 else (threshold,)
+        ):
+            if low <= float(text := value_text(kind, value, digits)) < high:
+                return text
     return repr(threshold)

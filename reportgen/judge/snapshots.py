@@ -3,7 +3,6 @@
 from dataclasses import replace
 from decimal import Decimal
 from statistics import fmean
-from typing import cast
 
 import numpy as np
 
@@ -24,7 +23,6 @@ from reportgen.records.snapshot import (
 )
 
 _DIGITS = 10  # enough to compare, and few enough that another processor gives the same file
-_COPIES_NOTES = ("finding.duplicates", "change.copies_in_folds")
 
 
 def take_snapshot(run: Run) -> Snapshot:
@@ -81,13 +79,12 @@ def _dataset_state(dataset: DatasetResult) -> DatasetState:
     if not card.test_rows:  # the folds hold the rows out, so other folds make other data
         folds = np.array([card.folds, card.repeats])
         rows_fingerprint = fingerprint([rows_fingerprint], folds, dataset.held_rows)
-    copies = (n.args["share"] for n in (*card.findings, *dataset.notes) if n.key in _COPIES_NOTES)
     return DatasetState(
         target=card.target,
         rows=card.rows,
         classes=card.classes,
         class_counts=card.class_counts,
-        copies=round(cast(float, next(copies, 0.0)), 4),
+        copies=round(card.copies, 4),
         fingerprint=card.fingerprint,
         rows_fingerprint=rows_fingerprint,
         settings=dataset.settings,

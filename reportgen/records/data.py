@@ -58,6 +58,7 @@ class DataCard:
     fingerprint: str  # features and labels as read, whatever the file's format
     rows_fingerprint: str  # the labels in order, and which rows are held out
     credit: str = ""
+    copies: float = 0.0  # the share of held-out rows that also occur among the fitted rows
 
 
 def value_text(kind: Kind, value: float, digits: int = 4) -> str:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from reportgen.config.schema import Config
 from reportgen.data.dataset import Dataset
@@ -18,8 +17,6 @@ from reportgen.records.results import DatasetResult, FitResult, ModelInfo, Model
 from reportgen.records.scores import FoldResult, Prediction, Scores, standard_metrics
 from reportgen.run.workers import WorkerLost
 from reportgen.study.plan import DatasetPlan
-
-_FEW_COPIES = 0.05
 
 
 def gather(
@@ -52,7 +49,7 @@ def gather(
         data.card,
         plan.choices,
         _settings(plan, config),
-        plan.notes + _copies_in_folds(data),
+        plan.notes,
         models,
         guess,
         decide(working, guess, metric, config.margin, ratio, data.y[data.test]),
@@ -68,16 +65,6 @@ def _held_rows(data: Dataset) -> Array:
     if len(data.test) or not data.folds:
         return data.test
     return np.concatenate([validate for _, validate in data.folds[: data.card.folds]])
-
-
-def _copies_in_folds(data: Dataset) -> list[Note]:
-    """What the data card says of the test rows, where the folds stand in for them."""
-    if len(data.test) or not data.folds:
-        return []
-    rows = pd.util.hash_pandas_object(pd.DataFrame(data.X).assign(label=data.y), index=False)
-    fit, validate = data.folds[0]
-    share = float(rows.iloc[validate].isin(rows.iloc[fit]).mean())
-    return [note("change.copies_in_folds", share=share)] if share >= _FEW_COPIES else []
 
 
 def _model(
