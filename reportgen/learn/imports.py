@@ -36,7 +36,7 @@ def importing_from(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        sys.path.remove(str(folder))
+        del sys.path[-1 - sys.path[::-1].index(str(folder))]  # ours, if the user has it too
         sys.dont_write_bytecode = wrote_bytecode
         for module in local_modules(folder):
             if module.__name__ not in before:
