@@ -1,5 +1,6 @@
 """How the command ends: its exit codes, the one error handler, and signals."""
 
+import atexit
 import gc
 import io
 import os
@@ -55,8 +56,12 @@ def run_program(command: Callable[[], int | None]) -> NoReturn:
     streams = [one for one in (sys.stdout, sys.stderr) if isinstance(one, io.TextIOWrapper)]
     for stream in streams:
         stream.reconfigure(errors="backslashreplace")
+    # Registered first, so it runs after the libraries' own exit handlers. It spares the
+    # interpreter a tenth of a second of taking every module apart.
+    ending: list[int] = []
+    atexit.register(lambda: ending and os._exit(ending[0]))
     stopped_by = _interrupt_on_signals()
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)  # imports alone make half a million objects, and no garbage
     try:
         code = handled(command)
     except KeyboardInterrupt:
@@ -67,7 +72,7 @@ def run_program(command: Callable[[], int | None]) -> NoReturn:
             stream.flush()
         except OSError:  # Python would try again as it ends, complain, and exit 120
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    gc.freeze()  # spares the interpreter a last, slow sweep of every library's objects
+    ending.append(code)
     sys.exit(code)
 
 

@@ -1,8 +1,6 @@
 """From a project to its results: out of the cache if nothing has changed, else by training."""
 
-import gc
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 
 from reportgen.config.load import Project
 from reportgen.page.words import Words
@@ -33,8 +31,7 @@ def train(
         on_plan({dataset.name: dataset.card.rows for dataset in run.datasets})
         return run
     before_training()
-    with _quick_imports():
-        from reportgen.study.execute import study
+    from reportgen.study.execute import study
 
     run = study(project, aim, options, cache, on_plan, on_dataset)
     # A failure may not recur, and a table may have been rewritten while it was being read.
@@ -48,18 +45,6 @@ def _is_complete(project: Project, run: Run) -> bool:
         dataset.impurity is None for dataset in run.datasets
     )
     return not (run.failures or run.broken or lacks_impurity)
-
-
-@contextmanager
-def _quick_imports() -> Iterator[None]:
-    """Collecting garbage in the middle of scikit-learn's imports finds none, and costs a tenth."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def refuse_bad_exports(project: Project, rows: Mapping[str, int]) -> None:

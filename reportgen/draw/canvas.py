@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
@@ -29,8 +28,8 @@ def font_families() -> list[str]:
     return ["DejaVu Sans", JAPANESE_FAMILY]
 
 
-def style() -> AbstractContextManager[Any]:
-    """Our settings for the time of a drawing, over matplotlib's own and not the user's."""
+def style() -> dict[Any, Any]:
+    """Our settings, over matplotlib's own and not the user's."""
     defaults: dict[Any, Any] = {**matplotlib.rcParamsDefault}
     del defaults["backend"]
     ours: dict[Any, Any] = {
@@ -51,7 +50,6 @@ def style() -> AbstractContextManager[Any]:
         "lines.linewidth": 1.5,
         "legend.frameon": False,
         "path.simplify_threshold": 0.3,
-        "svg.fonttype": "none",
         "svg.hashsalt": "reportgen",
         "pdf.fonttype": 42,
     }
@@ -63,7 +61,7 @@ def style() -> AbstractContextManager[Any]:
             f"{axis}.major.size": 2.5,
             f"{axis}.major.pad": 2,
         }
-    return matplotlib.rc_context(defaults | ours)
+    return defaults | ours
 
 
 def chart(

@@ -46,37 +46,42 @@ def regions(ax: Axes, view: View, shown: Regions, colours: Sequence[str]) -> Non
 
 
 def shade(ax: Axes, view: View, shown: Regions, colours: Sequence[str]) -> None:
-    cells = min(_SHADE_CELLS, len(shown.labels))
-    rgba = (to_rgba_array(list(colours)) * 255).round().astype(np.uint8)
-    image = rgba[resampled(shown.labels, cells)]
-    image[..., 3] = round(255 * _FLAT)
+    labels = shown.labels
+    cells = min(_SHADE_CELLS, len(labels))
+    opacities, band = np.array([_FLAT]), np.zeros((cells, cells), np.uint16)
     if shown.strength is not None:
         method = Image.Resampling.NEAREST if shown.stepped else Image.Resampling.BILINEAR
         strength = np.asarray(Image.fromarray(shown.strength).resize((cells, cells), method))
-        image[..., 3] = (255 * _BANDS)[strength.astype(int) * len(_BANDS) // 256]
+        opacities, band = _BANDS, strength * np.uint16(len(_BANDS)) >> 8
+    tints = to_rgba_array(list(colours)).repeat(len(opacities), axis=0)
+    tints[:, 3] = np.tile(opacities, len(colours))
+    tint = resampled(labels, cells) * np.uint16(len(opacities)) + band
+    image = (tints * 255).round().astype(np.uint8).take(tint, axis=0)
     add_image(ax, view, image)
 
 
 def outline(ax: Axes, view: View, labels: Array, **look: Any) -> None:
     """Traced round each class on its own: class numbers are names, and have nothing between them."""
-    while (steps := _boundary_steps(labels)) > _OUTLINE_STEPS:
+    while (steps := sum(map(np.count_nonzero, changes := _changes(labels)))) > _OUTLINE_STEPS:
         labels = resampled(labels, len(labels) * 2 // 3)
-    pieces = []
-    for label in np.flatnonzero(np.bincount(labels.ravel()))[1:]:
-        inside = labels == label
-        rows, columns = (np.flatnonzero(inside.any(axis=axis)) for axis in (1, 0))
-        bottom, left = max(0, rows[0] - 1), max(0, columns[0] - 1)
-        box = inside[bottom : rows[-1] + 2, left : columns[-1] + 2]
-        pieces += [np.add(traced(box, 0.5), (left, bottom)), np.full((1, 2), np.nan)]
+    # A run of rows or columns with no change between them is traced by its two ends.
+    rows, columns = (_ends_of_runs(changes[side].any(axis=1 - side)) for side in (0, 1))
+    labels_at_ends, pieces = labels[rows][:, columns], list[Any]()
+    bordering = (labels[1:][changes[0]], labels[:, 1:][changes[1]], labels[0, :1])
+    for label in np.unique(np.concatenate(bordering))[1:]:
+        inside = labels_at_ends == label
+        up, across = (np.flatnonzero(inside.any(axis=axis)) for axis in (1, 0))
+        tall, wide = (slice(max(0, found[0] - 1), found[-1] + 2) for found in (up, across))
+        pieces += [traced(inside[tall, wide], 0.5, columns[wide], rows[tall]), [(np.nan, np.nan)]]
     if pieces:
         look.setdefault("color", INK)
         look.setdefault("linewidth", 0.9 if steps < 6 * len(labels) else 0.45)
         add_line(ax, in_data_units(view, np.concatenate(pieces), len(labels)), **look)
 
 
-def traced(values: Array, level: float) -> Array:
+def traced(values: Array, level: float, x: Array | None = None, y: Array | None = None) -> Array:
     """Contour lines in cell coordinates, with NaN between one line and the next."""
-    lines: Any = contour_generator(z=values, line_type="ChunkCombinedNan").lines(level)
+    lines: Any = contour_generator(x, y, values, line_type="ChunkCombinedNan").lines(level)
     return np.empty((0, 2)) if lines[0][0] is None else np.asarray(lines[0][0])
 
 
@@ -85,9 +90,12 @@ def in_data_units(view: View, cells: Array, count: int) -> Array:
     return np.asarray((cells + 0.5) / count * (right - left, top - bottom) + (left, bottom))
 
 
-def _boundary_steps(labels: Array) -> int:
-    across, up = labels[:, 1:] != labels[:, :-1], labels[1:] != labels[:-1]
-    return int(np.count_nonzero(across) + np.count_nonzero(up))
+def _changes(labels: Array) -> tuple[Array, Array]:
+    return labels[1:] != labels[:-1], labels[:, 1:] != labels[:, :-1]
+
+
+def _ends_of_runs(changes: Array) -> Array:
+    return np.flatnonzero(np.append(True, changes) | np.append(changes, True))
 
 
 def marker_size(count: int) -> float:

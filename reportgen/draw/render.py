@@ -31,18 +31,23 @@ def is_diagram(name: str) -> bool:
 
 def prepare_painter(scratch: Path) -> None:
     """Load matplotlib and its fonts while the first models are still being fitted."""
+    import matplotlib
+
     from reportgen.draw.canvas import chart, style
 
     give_graphviz_the_fonts(scratch)
     import_module("reportgen.draw.plane")
-    with style():
-        chart()[0].savefig(io.BytesIO(), format="svg")
+    matplotlib.rcParams.update(style())  # this process draws nothing else
+    chart()[0].savefig(io.BytesIO(), format="svg")
 
 
 def make_figure(name: str, arguments: tuple[Any, ...]) -> "Figure":
+    """In the user's own process, whose settings are left as they are."""
+    import matplotlib
+
     from reportgen.draw.canvas import style
 
-    with style():
+    with matplotlib.rc_context(style()):
         figure: Figure = drawer(name)(*arguments)
     return figure
 
@@ -64,13 +69,10 @@ def _rendered(name: str, arguments: tuple[Any, ...], file_format: str, in_page: 
         return bytes(drawer("tree.laid_out")(drawer(name)(*arguments), file_format))
     import matplotlib
 
-    from reportgen.draw.canvas import style
-
+    matplotlib.rcParams["svg.fonttype"] = "none" if in_page else "path"
     file = io.BytesIO()
-    with style(), warnings.catch_warnings():
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a glyph that no font here has is for the browser to find
-        if not in_page:
-            matplotlib.rcParams["svg.fonttype"] = "path"
         figure = drawer(name)(*arguments)
         if in_page:
             figure.patch.set_visible(False)

@@ -58,7 +58,7 @@ def single_trees(surface: Surface) -> list[Regions]:
         return []
     numbered = replace(fitted, targets=np.arange(len(fitted.targets)), threshold=None)
     return [
-        Regions(
+        Regions.of(
             replace(surface, fitted=replace(numbered, estimator=tree)).labels(
                 _TREE_CELLS, np.empty((0, 2))
             )

@@ -74,12 +74,13 @@ class Surface:
     def regions(self, resolution: int, anchors: Array) -> tuple[Regions, Field | None]:
         labels = self.labels(resolution, anchors)
         if not (self.fitted.has_probability or self.fitted.has_decision):
-            return Regions(labels), None
+            return Regions.of(labels), None
         stepped = self.is_stepped or not self.is_continuous
-        cells = 128 if stepped else 64
+        # Steps need a finer grid than slopes do; those of AdaBoost's shade are too faint to tell.
+        cells = 128 if stepped and not hasattr(self.fitted.core, "estimator_weights_") else 64
         answers = self.respond(cells)
         strength = (255 * self._strength(answers)).round().astype(np.uint8).reshape(cells, cells)
-        return Regions(labels, strength, stepped), self._field(answers, cells)
+        return Regions.of(labels, strength, stepped), self._field(answers, cells)
 
     def _strength(self, answers: Prediction) -> Array:
         """From 0 where the model is torn to 1 where it is sure."""

@@ -1,7 +1,8 @@
 """A dataset and its models as seen on two axes."""
 
+import math
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -57,9 +58,25 @@ class Field:
 
 @dataclass(frozen=True)
 class Regions:
-    labels: Array  # [y, x] class indexes
-    strength: Array | None = None  # coarse, from 0 at a boundary to 255 where the model is sure
-    stepped: bool = False  # whether strength jumps between cells, as a tree's does
+    """A decision map as runs of one class, which is a hundredth of its cells to send and store."""
+
+    run_classes: Array
+    run_lengths: Array
+    strength: Array | None  # coarse, from 0 at a boundary to 255 where the model is sure
+    stepped: bool  # whether strength jumps between cells, as a tree's does
+
+    @classmethod
+    def of(cls, labels: Array, strength: Array | None = None, stepped: bool = False) -> Self:
+        cells = labels.ravel()
+        starts = np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
+        lengths = np.diff(starts, append=len(cells)).astype(np.int32)
+        return cls(cells[starts], lengths, strength, stepped)
+
+    @property
+    def labels(self) -> Array:
+        """Class indexes, [y, x]."""
+        cells = self.run_classes.repeat(self.run_lengths)
+        return cells.reshape(math.isqrt(len(cells)), -1)
 
 
 @dataclass(frozen=True)

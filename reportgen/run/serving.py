@@ -107,6 +107,7 @@ def _set_up(setup: bytes, scratch: Path) -> Exception | None:
         return _traced(error)
     finally:
         gc.freeze()
+        gc.set_threshold(20_000)
         gc.enable()
         with suppress(OSError):
             scratch.rmdir()  # if it is empty, not even a kill can leave it behind

@@ -30,7 +30,7 @@ def show(
             lost = dataset.held_rows[stored_positions(len(dataset.held_rows))[change.flipped]]
             flipped = np.isin(dataset.views[panel.view].points.rows, lost)
             layers: list[Layer] = [
-                ("layers.regions", (Regions(panel.regions.labels), desk.colours(dataset))),
+                ("layers.regions", (Regions.of(panel.regions.labels), desk.colours(dataset))),
                 ("overlays.change", (was, (was != is_now) & reached, flipped)),
             ]
             title = [t.model(model.name), t("changes.area", area=change.area)]
