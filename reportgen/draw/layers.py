@@ -61,7 +61,7 @@ def shade(ax: Axes, view: View, shown: Regions, colours: Sequence[str]) -> None:
 
 
 def outline(ax: Axes, view: View, labels: Array, **look: Any) -> None:
-    """Traced round each class on its own: class numbers are names, and have nothing between them."""
+    """Traced round each class on its own: class numbers are names, with nothing between."""
     while (steps := sum(map(np.count_nonzero, changes := _changes(labels)))) > _OUTLINE_STEPS:
         labels = resampled(labels, len(labels) * 2 // 3)
     # A run of rows or columns with no change between them is traced by its two ends.

@@ -1,4 +1,4 @@
-"""Runs a drawing function by name, so that the page can order figures without loading matplotlib."""
+"""Runs a drawing function by name, so that the page orders figures without loading matplotlib."""
 
 import io
 import warnings

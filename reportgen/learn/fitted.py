@@ -1,6 +1,6 @@
 """One face for every fitted model: coded rows in, class indexes out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from reportgen.data.frames import to_frame
 from reportgen.learn.encoder import Encoder
+from reportgen.learn.kernels import quickest
 from reportgen.records.base import Array
 from reportgen.records.data import Column
 from reportgen.records.scores import Prediction
@@ -81,16 +82,16 @@ class Fitted:
     def predict(self, X: Array) -> Array:
         if self.threshold is not None:
             return self.respond(X).labels
-        return self._class_indexes(self._call(self.estimator.predict, X))
+        return self._class_indexes(self._call("predict", X))
 
     def decision(self, X: Array) -> Array:
-        return self._per_class(self._call(self.estimator.decision_function, X), absent=-np.inf)
+        return self._per_class(self._call("decision_function", X), absent=-np.inf)
 
     def respond(self, X: Array) -> Prediction:
         """Labels and confidence together, for as little predicting as gives both."""
         probability = decision = None
         if self.has_probability:
-            probability = self._per_class(self._call(self.estimator.predict_proba, X), absent=0.0)
+            probability = self._per_class(self._call("predict_proba", X), absent=0.0)
             if not np.isfinite(probability).all():
                 raise ValueError("the model gave probabilities that are not numbers")
         elif self.has_decision:
@@ -105,10 +106,12 @@ class Fitted:
         elif decision is not None and kind == "SVC" and len(self.targets) == 2:
             labels = self.target_classes[(decision[:, self.target_classes[1]] >= 0).astype(int)]
         else:
-            labels = self._class_indexes(self._call(self.estimator.predict, X))
+            labels = self._class_indexes(self._call("predict", X))
         return Prediction(labels.astype(np.int16), probability, decision)
 
-    def _call(self, method: Callable[[Any], Any], X: Array) -> Array:
+    def _call(self, name: str, X: Array) -> Array:
+        model = self.estimator if name == "predict_proba" else quickest(self.estimator, len(X))
+        method = getattr(model, name)
         width = max(X.shape[1], getattr(self.core, "n_features_in_", 0))
         parts = [np.asarray(method(self.inputs(X[part]))) for part in chunks(len(X), width)]
         answer = np.concatenate(parts)

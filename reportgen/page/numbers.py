@@ -35,7 +35,7 @@ def scores_csv(run: Run) -> bytes:
 
 
 def results_json(run: Run, snapshot: Snapshot, comparison: Comparison | None) -> bytes:
-    """Its sentences are in English whatever the page's language, so that scripts can rely on them."""
+    """Its sentences are in English whatever the page's language, for the sake of scripts."""
     t = Words("en")
     results = {
         "format": FORMAT,

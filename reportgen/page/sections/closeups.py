@@ -1,4 +1,4 @@
-"""Why each model decides as it does: the few close-ups that teach most, or all that are asked for."""
+"""Why each model decides as it does: the few close-ups that teach most, or those asked for."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
