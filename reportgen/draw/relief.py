@@ -58,6 +58,7 @@ def surface(view: View, field: Field, colours: Sequence[str], names: Sequence[st
         axis.set_tick_params(pad=-2, labelsize=TEXT - 1.5)
         axis.set_label_text(shortened(name, 120, TEXT), fontsize=TEXT - 1)
         axis.labelpad = -3
+        axis.set_rotate_label(True)
     ax.view_init(30, _azimuth(height))
     ax.set_box_aspect((1, 1, 0.62), zoom=0.9)
     return figure

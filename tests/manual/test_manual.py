@@ -31,6 +31,7 @@ def blocks(language):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="the tutorial is written for a POSIX shell")
 def test_the_tutorial_runs_as_written():
     steps = re.findall(
