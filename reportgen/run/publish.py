@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reportgen.errors import UserError
 from reportgen.run.environment import file_hash
-from reportgen.run.files import STAGED_PREFIX, stage
+from reportgen.run.files import STAGED_PREFIX, stage, write_whole
 
 MANIFEST = ".reportgen-files.json"
 _LOCK = ".reportgen-lock"
@@ -37,6 +37,7 @@ def publish(folder: Path, files: Mapping[str, bytes], remove_others: bool = True
             during, final = (stage(folder, _manifest_bytes(one)) for one in (either, after))
             for name in staged:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                _keep_if_edited(folder / name, either[name])
             during.replace(folder / MANIFEST)  # after a kill, old and new files are both ours
             for name in sorted(staged, key=lambda name: name == "index.html"):
                 staged[name].replace(folder / name)
@@ -60,15 +61,21 @@ def _refuse_others_files(folder: Path, names: Iterable[str]) -> None:
         blocker = next((place for place in (needed, *needed.parents) if place.exists()), needed)
         if not blocker.is_dir():
             raise UserError(f"{blocker} is a file, so the folder {needed} cannot be made")
-    present = {name: file_hash(path) for name, path in paths.items() if os.path.lexists(path)}
+    present = [name for name, path in paths.items() if os.path.lexists(path)]
     ours = _read_manifest(folder)  # read second: a first build lists its files before it writes
-    for name, content in present.items():
-        if content not in ours.get(name, []):
-            why = "was changed after reportgen wrote it"
-            why = why if name in ours else "was not written by reportgen"
+    for name in present:
+        if name not in ours or not paths[name].is_file():
             raise UserError(
-                f"{paths[name]} {why}, so it is left alone. Move it, or choose another folder."
+                f"{paths[name]} was not written by reportgen, so it is left alone. "
+                "Move it, or choose another folder."
             )
+
+
+def _keep_if_edited(path: Path, hashes: list[str]) -> None:
+    """Someone's edit of our file must neither be lost nor stop a nightly build."""
+    content = file_hash(path)
+    if content and content not in hashes:
+        write_whole(path.with_stem(f"{path.stem}.edited-{content[:8]}"), path.read_bytes())
 
 
 def _remove_if_unchanged(folder: Path, name: str, hashes: list[str]) -> None:

@@ -102,6 +102,13 @@ def test_enough_datasets_that_differ_get_a_critical_difference_diagram():
     assert "Critical difference" in words_of(report, "summary")
 
 
+@pytest.mark.parametrize("sections", [["summary", "data"], ["trees", "boundaries"]])
+def test_a_datasets_notes_show_once_whichever_sections_there_are(sections):
+    datasets = {"moons": MOONS["moons"] | {"notes": "Two arcs."}}
+    page = reportgen.build(SMALL | {"datasets": datasets, "sections": sections}).html
+    assert page.count('<p class="own">Two arcs.</p>') == 1
+
+
 def test_sections_come_in_the_order_given_and_others_are_not_computed():
     report = reportgen.build(SMALL | {"sections": ["trees", "scores"]})
     assert re.findall(r'<section id="(\w+)"', report.html) == ["trees", "scores", "about"]

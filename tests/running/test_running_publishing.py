@@ -35,7 +35,7 @@ def test_only_our_own_unchanged_files_are_removed():
 
 @pytest.mark.parametrize(
     ("theirs", "reason"),
-    [("scores.csv", "was changed"), ("junit.xml", "not written by"), ("figures", "is a file")],
+    [("junit.xml", "not written by"), ("figures", "is a file")],
 )
 def test_someone_elses_file_is_never_overwritten(theirs, reason):
     publish(OUT, edition("old"))
@@ -44,6 +44,15 @@ def test_someone_elses_file_is_never_overwritten(theirs, reason):
     with pytest.raises(UserError, match=reason):
         publish(OUT, edition("new", "junit.xml", "figures/a.png"))
     assert contents(OUT) == before
+
+
+def test_an_edit_of_our_file_is_kept_beside_the_new_one():
+    publish(OUT, edition("old"))
+    (OUT / "scores.csv").write_text("edited")
+    publish(OUT, edition("new"))
+    publish(OUT, edition("newer"))
+    (kept,) = OUT.glob("scores.edited-*.csv")
+    assert published() == edition("newer") | {kept.name: b"edited"}
 
 
 def test_concurrent_builds_do_not_mix():
