@@ -77,7 +77,9 @@ class Settings(BaseModel):
         if not isinstance(given, dict):
             return given
         may_be_blank = [
-            name for name, field in cls.model_fields.items() if field.default in ("", [], {})
+            name
+            for name, field in cls.model_fields.items()
+            if field.default in ("", [], {}) or name == "check"
         ]
         return {k: v for k, v in given.items() if v is not None or k not in may_be_blank}
 
@@ -285,7 +287,10 @@ class Config(Settings):
             outer = getattr(self, setting)
             inner = own.get(setting, outer)
             if isinstance(outer, Settings) and isinstance(inner, Settings):
-                inner = outer.model_copy(update=inner.given())
+                update = inner.given()
+                if update.get("group") is not None or update.get("time") is not None:
+                    update = {"group": None, "time": None} | update  # one way replaces the other
+                inner = outer.model_copy(update=update)
             merged[setting] = inner
         return spec.model_copy(update=merged)
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn import model_selection as sk
 
-from reportgen.config.schema import DatasetSpec
+from reportgen.config.schema import Config, DatasetSpec, Split
 from reportgen.data.load import load_dataset
 from reportgen.data.splits import inner_folds
 from reportgen.errors import SettingError
@@ -117,3 +117,18 @@ def test_a_test_file_shares_kinds_and_categories(tmp_path):
     (tmp_path / "b.csv").write_text("y,x\nb,9.5\n")
     with pytest.raises(SettingError, match=r"b\.csv has no column 'c'"):
         load_dataset(spec, tmp_path, 0)
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "key"),
+    [
+        ({"group": "shop"}, {"time": "day"}, "reading.split_time"),
+        ({"time": "day"}, {"group": "shop"}, "reading.split_group"),
+    ],
+)
+def test_a_datasets_way_of_holding_out_replaces_the_top_levels(outer, inner, key):
+    own = {"data": FRAME, "target": "y", "split": inner}
+    spec = Config(split=outer | {"test_size": 0.5}, datasets={"d": own}).dataset("d")
+    assert spec.split == Split(test_size=0.5, **inner)
+    said = {note.key: note.args for note in load_dataset(spec, Path(), 0).card.reading}
+    assert said[key]["column"] in inner.values()

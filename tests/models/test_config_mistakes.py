@@ -244,3 +244,10 @@ UNREADABLE = {
 def test_unreadable_configs_name_the_cause(write, name):
     text, cause = UNREADABLE[name]
     assert re.search(cause, refusal(write("c.yaml", text)))
+
+
+def test_tolerances_that_are_all_commented_out_are_the_defaults(write):
+    text = "check:\n  # max_drop: 0.1\ndatasets:\n  d:\n    builtin: iris\n    check:\n"
+    project = open_config(write("c.yaml", text))
+    assert not project.document.mistakes
+    assert project.config.tolerances("d", "m", "m").max_drop == 0.01
