@@ -34,7 +34,7 @@ def profile_column(column: Column, values: Array) -> ColumnProfile:
         int(gaps.sum()),
         fingerprint([column.kind], spelling, values),
     )
-    if not len(filled):
+    if not len(filled) or column.private:
         return ColumnProfile(*known)
     if column.is_categorical:
         counts = np.bincount(filled.astype(np.intp))

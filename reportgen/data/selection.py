@@ -1,7 +1,7 @@
 """Which columns become features, and why each of the others does not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.data.kinds import ColumnReader, Typed
 from reportgen.data.request import Request
@@ -61,6 +61,9 @@ def select_features(
             f"{table.source} has no column to predict from: all but the target are empty or "
             "left out. Check `features:`, `exclude:` and `separator:`."
         )
+    for column in features.keys() & automatic:
+        if reasons.get(column) in ("identifier", "free_text"):
+            features[column] = replace(features[column], private=True)
     left_out = {
         table.names[column]: reasons.get(column, "not_in_baseline")
         for column in others

@@ -55,7 +55,7 @@ def impurity(counts: Array, criterion: str) -> Array:
 
 
 def _gain_curve(fitted: Fitted, X: Array, y: Array, source: int) -> GainCurve:
-    column, values, classes = fitted.columns[source], X[:, source], len(fitted.classes)
+    column, values, classes = fitted.columns[source].published(), X[:, source], len(fitted.classes)
     assert fitted.encoder is not None
     if column.is_categorical:
         values = np.nan_to_num(values, nan=len(column.categories))
@@ -66,7 +66,9 @@ def _gain_curve(fitted: Fitted, X: Array, y: Array, source: int) -> GainCurve:
     counts = np.bincount(position * classes + y, minlength=len(distinct) * classes)
     counts = counts.reshape(-1, classes)
     left = counts if column.is_categorical else counts.cumsum(axis=0)[:-1]
-    weights = compute_sample_weight(fitted.core.class_weight, np.searchsorted(np.unique(y), y))
+    target_of = np.zeros(classes, np.intp)
+    target_of[fitted.target_classes] = fitted.targets
+    weights = compute_sample_weight(fitted.core.class_weight, target_of[y])
     per_row = np.bincount(y, weights, classes) / counts.sum(axis=0).clip(min=1)
     gains = {name: _gains(left * per_row, counts.sum(axis=0) * per_row, name) for name in CRITERIA}
     best = {name: int(gain.argmax()) for name, gain in gains.items()}

@@ -132,7 +132,7 @@ def _main_features(by: Projection, component: int) -> list[str]:
 
 def _axis(column: Column, values: Array, train: Array, main_features: list[str]) -> Axis:
     if column.is_categorical:
-        return Axis(column, -0.5, max(1, len(column.categories)) - 0.5)
+        return Axis(column.published(), -0.5, max(1, len(column.categories)) - 0.5)
     return Axis(column, *span(values, values[train]), main_features)
 
 

@@ -51,7 +51,7 @@ class Translator:
         codes, firsts = np.unique(category_codes(self._X[:, source], column), return_index=True)
         left = self._fitted.encoded(self._X[firsts])[:, feature].astype(np.float32) <= threshold
         yes_is_left = bool(left.sum() < (~left).sum())
-        names = (*column.categories, "")
+        names = (*column.published().categories, "")
         chosen = [names[code] for code in codes[left == yes_is_left]]
         return Condition(column.name, "=", chosen), yes_is_left
 

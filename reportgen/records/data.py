@@ -1,8 +1,9 @@
 """What a report may say about a dataset. No record here holds a row."""
 
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field, replace
 from typing import Literal
+
+import numpy as np
 
 from reportgen.records.base import Note
 
@@ -20,10 +21,18 @@ class Column:
     name: str
     kind: Kind = "number"
     categories: tuple[str, ...] = ()
+    private: bool = False  # identifiers or free text, kept only because no other column is left
 
     @property
     def is_categorical(self) -> bool:
         return self.kind in ("category", "boolean")
+
+    def published(self) -> "Column":
+        """The column as a report may show it: private categories are numbered."""
+        if not self.private:
+            return self
+        numbers = tuple(f"#{code + 1}" for code in range(len(self.categories)))
+        return replace(self, categories=numbers, private=False)
 
 
 @dataclass(frozen=True)
@@ -64,8 +73,9 @@ class DataCard:
 def value_text(kind: Kind, value: float, digits: int = 4) -> str:
     """A value of a number, date or time column as a reader would write it."""
     if kind == "date":
-        moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * 86400))
-        return moment.isoformat(" ").removesuffix(" 00:00:00").removesuffix(":00")
+        # Not datetime: an axis around a placeholder such as 0001-01-01 runs past its years.
+        moment = str(np.datetime64(round(value * 86400), "s")).replace("T", " ")
+        return moment.removesuffix(" 00:00:00").removesuffix(":00")
     if kind == "time":
         minutes, seconds = divmod(round(value * 3600), 60)
         return f"{minutes // 60:02}:{minutes % 60:02}" + (f":{seconds:02}" if seconds else "")

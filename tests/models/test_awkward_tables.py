@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from reportgen.config.load import open_config
 from reportgen.data.load import load_dataset
 from reportgen.learn.encoder import MOST_CATEGORIES, fit_encoder
-from reportgen.records.data import Column
+from reportgen.records.data import Column, value_text
 
 MEASURED = ["boundaries", "trees", "impurity", "importance", "closeups"]
 FEW = {kind: EVERY_TYPE[kind] for kind in ("logistic_regression", "decision_tree")}
@@ -140,3 +140,11 @@ def test_a_failed_model_has_its_reason_and_the_rest_is_built(write, cli, tmp_pat
         "ok",
     )
     assert "full rank" in (tmp_path / "out/index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("placeholder", ["0001-01-01", "9999-12-31"])
+def test_an_axis_may_run_past_the_ends_of_the_calendar(placeholder):
+    dated = TABLE[["label"]].assign(end=np.resize([placeholder, "2024-03-01", "2024-05-09"], 120))
+    axis = study(inline(dated), FEW, sections=["boundaries"]).views[0].x
+    assert value_text("date", axis.low) != value_text("date", axis.high)
+    assert value_text("date", 19783.5) == "2024-03-01 12:00"

@@ -95,3 +95,12 @@ def test_the_gain_curve_peaks_at_the_trees_own_root():
     root, curve = result.models[0].fit.tree.nodes[0], result.impurity.curve
     assert curve.gini.max() == pytest.approx(root.gain)
     assert [curve.choice_texts["gini"]] == root.question.values
+
+
+def test_the_gain_curve_weighs_classes_whose_names_sort_otherwise_than_their_numbers():
+    table = mixed_table(classes=(2.5, 10.5, 10.5))[["size", "label"]]
+    params = {"max_depth": 1, "class_weight": {2.5: 9, 10.5: 1}}
+    models = {"Tree": {"type": "decision_tree", "params": params}}
+    result = study(inline(table), models, sections=["trees", "impurity"])
+    root = result.models[0].fit.tree.nodes[0]
+    assert result.impurity.curve.gini.max() == pytest.approx(root.gain)
