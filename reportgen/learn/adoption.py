@@ -56,9 +56,11 @@ def adopt(model: Any, dataset: Dataset) -> Fitted:
     keeps_side = fitted.threshold is not None and fitted.positive is not None
     if keeps_side and len(card.classes) != 2:
         raise ValueError("it has a threshold for two classes, and the table has more")
+    # No and yes have the same codes in any spelling, but the model knows them by its own.
+    here |= {c.name: c for c in fitted.columns if c.kind == here[c.name].kind == "boolean"}
     return replace(
         fitted,
-        columns=dataset.columns,
+        columns=tuple(here.values()),
         classes=card.classes,
         target_classes=target_classes,
         positive=own[fitted.positive or 0] if keeps_side else card.positive,

@@ -138,3 +138,14 @@ def test_a_bare_estimator_takes_numbers_by_position_and_names_what_does_not_fit(
     found = study(inline(numbers), models).models[0]
     assert found.fit.test["accuracy"] == approx(model.score(X_test.to_numpy(), y_test))
     assert "cannot take text columns" in str(study(inline(TABLE), models).models[0].reason)
+
+
+@pytest.mark.parametrize("spelling", [("no", "yes"), ("false", "true")])
+def test_a_saved_model_reads_yes_and_no_however_they_are_spelled_now(spelling):
+    def table(no, yes):
+        return inline({"member": [no, yes, yes] * 6, "label": list("abb") * 6})
+
+    study(table("No", "Yes"), {"Tree": "decision_tree"}, save_models={"folder": "kept"})
+    (path,) = Path("kept").rglob("*.skops")
+    result = study(table(*spelling), {"Saved": {"file": str(path)}})
+    assert result.models[0].fit.test["accuracy"] == 1
