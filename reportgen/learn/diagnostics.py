@@ -1,6 +1,7 @@
 """What held-out predictions show beyond a score: its interval, confusions and curves."""
 
 import numpy as np
+from scipy.optimize import brentq
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from reportgen.learn.metrics import confusion_matrix, score
@@ -29,7 +30,26 @@ def interval(
         rows = np.bincount(groups)
         right = np.bincount(groups, prediction.labels == truth)[rows > 0]
         return _mean_of_shares(right, rows[rows > 0])
-    return _bootstrap(metric, truth, prediction, card)
+    resampled = _bootstrap(metric, truth, prediction, card)
+    if card.positive is None or not metric.startswith("roc_auc"):
+        return resampled
+    auc = score([metric], truth, prediction, card).get(metric)
+    if auc is None:
+        return None
+    # A few positives that all rank high give resamples that agree, which is no sign of certainty.
+    limits = (*_newcombe(auc, *np.bincount(truth).tolist()), *(resampled or ()))
+    return min(limits), max(limits)
+
+
+def _newcombe(auc: float, first: int, second: int) -> tuple[float, float]:
+    """Newcombe's score interval for an AUC, from the sizes of the two classes."""
+
+    def excess(true: float) -> float:
+        shared = ((first + second) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+        return (auc - true) ** 2 - _Z**2 * true * (1 - true) * (1 + shared) / (first * second)
+
+    inside = min(max(auc, 1e-12), 1 - 1e-12)
+    return float(brentq(excess, 0, inside)), float(brentq(excess, inside, 1))
 
 
 def _mean_of_shares(right: Array, rows: Array) -> tuple[float, float]:
