@@ -20,3 +20,14 @@ class Dataset:
     cases: Array | None  # the rows of `predict:`, coded like X
     card: DataCard
     plot: tuple[int, int] | None = None  # `plot:`, as indexes into `columns`
+
+    def class_named(self, label: object) -> int | None:
+        """By the class's name, else by its name or the user's own label in any case."""
+        names, text = self.card.classes, str(label)
+        if text in names:
+            return names.index(text)
+        for spellings in (names, self.labels.tolist()):
+            lowered = [str(spelling).lower() for spelling in spellings]
+            if text.lower() in lowered:
+                return lowered.index(text.lower())
+        return None

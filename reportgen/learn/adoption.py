@@ -47,9 +47,7 @@ def adopt(model: Any, dataset: Dataset) -> Fitted:
     if not needed and any(column.is_categorical for column in dataset.columns):
         raise ValueError("it was fitted on a bare matrix, so it cannot take text columns")
     card = dataset.card
-    index_of = {str(label).lower(): index for index, label in enumerate(dataset.labels.tolist())}
-    index_of |= {name: index for index, name in enumerate(card.classes)}
-    own = [index_of.get(name, index_of.get(name.lower(), -1)) for name in fitted.classes]
+    own = [-1 if index is None else index for index in map(dataset.class_named, fitted.classes)]
     target_classes = np.array(own)[fitted.target_classes]
     if (target_classes < 0).any():
         raise ValueError("it predicts a class that the table does not have")

@@ -76,8 +76,8 @@ class Trainer:
         targets = np.arange(len(seen)) if recipe.takes_codes else data.labels[target_classes]
         position = np.zeros(len(data.labels), np.intp)
         position[target_classes] = np.arange(len(seen))
-        names = [data.card.classes[index] for index in target_classes]
-        estimator = self._make(recipe, params, dict(zip(names, targets.tolist(), strict=True)))
+        target_of = dict(zip(target_classes.tolist(), targets.tolist(), strict=True))
+        estimator = self._make(recipe, params, target_of)
         limit = category_limit(data.columns, len(data.train))
         fitted = Fitted(
             estimator,
@@ -96,7 +96,7 @@ class Trainer:
             estimator.fit(X, targets[position[y]])
         return _in_own_class_order(fitted)
 
-    def _make(self, recipe: Recipe, params: dict[str, Any], target_of: dict[str, Any]) -> Any:
+    def _make(self, recipe: Recipe, params: dict[str, Any], target_of: dict[int, Any]) -> Any:
         assert recipe.make is not None
         weights = {
             key: self._by_target(value, target_of)
@@ -105,18 +105,15 @@ class Trainer:
         }
         return construct_seeded(recipe.make, params | weights, self.seed)
 
-    def _by_target(self, weights: dict[Any, Any], target_of: dict[str, Any]) -> dict[Any, Any]:
+    def _by_target(self, weights: dict[Any, Any], target_of: dict[int, Any]) -> dict[Any, Any]:
         """Users write class weights by label, while the model may be fitted on class numbers."""
-        classes = self.dataset.card.classes
-        known = {str(label): name for label, name in zip(self.dataset.labels, classes, strict=True)}
-        known |= {name.lower(): name for name in classes} | {name: name for name in classes}
         translated = {}
         for label, weight in weights.items():
-            name = known.get(str(label), known.get(str(label).lower()))
-            if name is None:
+            index = self.dataset.class_named(label)
+            if index is None:
                 raise ValueError(f"class_weight names {label}, which is not one of the classes")
-            if name in target_of:
-                translated[target_of[name]] = weight
+            if index in target_of:
+                translated[target_of[index]] = weight
         return translated
 
     def _inner(self, rows: Array) -> list[tuple[Array, Array]]:
