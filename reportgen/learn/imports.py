@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from importlib import import_module, invalidate_caches
 from importlib.util import find_spec
 from pathlib import Path
@@ -52,6 +52,18 @@ def local_modules(folder: Path) -> list[ModuleType]:
         if name.partition(".")[0] in local
         and str(getattr(module, "__file__", "")).startswith(str(folder / name.partition(".")[0]))
     ]
+
+
+@contextmanager
+def pickled_by_value(modules: Iterable[ModuleType]) -> Iterator[None]:
+    """Pickles carry the code of these modules, for a reader that cannot import them."""
+    import cloudpickle
+
+    with ExitStack() as stack:
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        yield
 
 
 def find(dotted: str, *key: str | int) -> Any:

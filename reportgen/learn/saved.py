@@ -3,7 +3,6 @@
 import sys
 import zipfile
 from collections.abc import Iterable
-from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 from reportgen.errors import UserError
 from reportgen.learn.encoder import Encoder
 from reportgen.learn.fitted import Fitted
+from reportgen.learn.imports import pickled_by_value
 from reportgen.learn.trust import DATA_TYPES, has_sound_trees
 from reportgen.records.data import Column
 
@@ -44,10 +44,7 @@ def _pickled(bundle: dict[str, Any], own_modules: Iterable[str]) -> bytes:
     """With the code from beside the config, so that the file opens in any folder."""
     import cloudpickle
 
-    with ExitStack() as stack:
-        for name in set(own_modules) & sys.modules.keys():
-            cloudpickle.register_pickle_by_value(sys.modules[name])
-            stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+    with pickled_by_value(sys.modules[name] for name in set(own_modules) & sys.modules.keys()):
         return bytes(cloudpickle.dumps(bundle))
 
 

@@ -4,15 +4,13 @@ import queue
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
-import cloudpickle
-
 from reportgen.config.load import Project
 from reportgen.judge.ranking import rank_results
-from reportgen.learn.imports import importing_from, local_modules
+from reportgen.learn.imports import importing_from, local_modules, pickled_by_value
 from reportgen.records.privacy import publishable
 from reportgen.records.results import DatasetResult, Run
 from reportgen.run.cache import Cache
@@ -128,12 +126,12 @@ def _workers(
     plans: list[DatasetPlan], project: Project, options: Options, tasks: int
 ) -> Iterator[Pool | Cluster]:
     shared = [(plan.dataset, plan.planes) for plan in plans]
-    with ExitStack() as stack:
-        if options.scheduler is None:
-            pool = Pool(min(options.jobs, tasks), options.fork, prepare_worker, shared)
-            yield stack.enter_context(closing(pool))
-            return
-        for module in local_modules(project.folder):  # other machines do not have this folder
-            cloudpickle.register_pickle_by_value(module)
-            stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        yield stack.enter_context(closing(Cluster(options.scheduler, shared, prepare_worker)))
+    if options.scheduler is None:
+        with closing(Pool(min(options.jobs, tasks), options.fork, prepare_worker, shared)) as pool:
+            yield pool
+        return
+    with (
+        pickled_by_value(local_modules(project.folder)),  # other machines do not have this folder
+        closing(Cluster(options.scheduler, shared, prepare_worker)) as cluster,
+    ):
+        yield cluster
