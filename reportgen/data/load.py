@@ -14,7 +14,7 @@ from reportgen.data.dataset import Dataset
 from reportgen.data.findings import find_all, share_of_copies
 from reportgen.data.kinds import ColumnReader, Typed
 from reportgen.data.labels import Target, default_positive, named_positive, read_target
-from reportgen.data.profile import fingerprint, profile_column
+from reportgen.data.profile import profile_column
 from reportgen.data.request import Request, find_request
 from reportgen.data.roles import Training
 from reportgen.data.selection import select_features
@@ -23,6 +23,7 @@ from reportgen.data.splits import Rows, hold_out, outer_folds
 from reportgen.data.threads import map_columns
 from reportgen.errors import SettingError, SettingErrors, UserError
 from reportgen.records.base import Array, Note, note
+from reportgen.records.codec import fingerprint
 from reportgen.records.data import DataCard
 
 

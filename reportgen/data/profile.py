@@ -1,26 +1,13 @@
 """Summaries and fingerprints of columns, which hold no row."""
 
-import hashlib
-import json
-
 import numpy as np
 
 from reportgen.records.base import Array
+from reportgen.records.codec import fingerprint
 from reportgen.records.data import Column, ColumnProfile
 
 SHOWN_CATEGORIES = 10
 SHOWN_FROM_ROWS = 5
-
-
-def fingerprint(*parts: Array | list[str]) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(len(part).to_bytes(8, "little"))
-        if isinstance(part, list):
-            digest.update(json.dumps(part).encode())
-        else:
-            digest.update(np.ascontiguousarray(part, "<f8").data)
-    return digest.hexdigest()[:16]
 
 
 def profile_column(column: Column, values: Array) -> ColumnProfile:

@@ -6,9 +6,9 @@ from statistics import fmean
 
 import numpy as np
 
-from reportgen.data.profile import fingerprint
 from reportgen.errors import UserError, did_you_mean
 from reportgen.records.base import Array
+from reportgen.records.codec import fingerprint
 from reportgen.records.packing import pack_labels, pack_map, stored_positions
 from reportgen.records.plane import Axis
 from reportgen.records.results import DatasetResult, ModelResult, Run

@@ -1,10 +1,13 @@
-"""Records to bytes and back, without pickle."""
+"""Records to bytes and back, without pickle, and their fingerprints."""
 
 import hashlib
+import json
 from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
+
+from reportgen.records.base import Array
 
 T = TypeVar("T")
 
@@ -20,6 +23,18 @@ def decode(payload: bytes, kind: type[T]) -> T:
 def digest(*parts: object) -> str:
     """A fingerprint of records, arrays and plain values."""
     return hashlib.sha256(encode(parts)).hexdigest()[:32]
+
+
+def fingerprint(*parts: Array | list[str]) -> str:
+    """Baselines store this one, so unlike `digest` it must never change."""
+    content = hashlib.sha256()
+    for part in parts:
+        content.update(len(part).to_bytes(8, "little"))
+        if isinstance(part, list):
+            content.update(json.dumps(part).encode())
+        else:
+            content.update(np.ascontiguousarray(part, "<f8").data)
+    return content.hexdigest()[:16]
 
 
 def _to_plain(value: object) -> Any:
