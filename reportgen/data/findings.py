@@ -12,7 +12,6 @@ from reportgen.data.table import fold, shortlist
 from reportgen.records.base import Array, Note, note
 from reportgen.records.data import DataCard
 
-IMBALANCED_ABOVE = 0.75
 RARE_BELOW_ROWS = 10
 SMALL_TEST_ROWS = 100
 MANY_MISSING = 0.15
@@ -25,7 +24,7 @@ def find_all(dataset: Dataset, unlabelled: int, generated: bool) -> list[Note]:
         *(() if generated else _near_perfect_predictors(dataset)),
         *_duplicates(dataset.card),
         *_similar_labels(dataset.card.classes),
-        *_imbalance(dataset),
+        *_imbalance(dataset.card),
         *_rare_classes(dataset),
         *_small_test(len(dataset.test)),
         *_missing_cells(dataset),
@@ -33,11 +32,10 @@ def find_all(dataset: Dataset, unlabelled: int, generated: bool) -> list[Note]:
     ]
 
 
-def _imbalance(dataset: Dataset) -> Iterator[Note]:
-    card = dataset.card
-    largest = int(np.argmax(card.class_counts))
-    share = card.class_counts[largest] / card.rows
-    if share > IMBALANCED_ABOVE:
+def _imbalance(card: DataCard) -> Iterator[Note]:
+    if card.is_imbalanced:
+        largest = int(np.argmax(card.class_counts))
+        share = card.class_counts[largest] / card.rows
         yield note("finding.imbalance", label=card.classes[largest], share=share)
 
 

@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from reportgen.config.schema import ReadOptions
 from reportgen.data.layout import HEAD_ROWS, Row, find_layout, names_held
 from reportgen.data.memory import cell_text, to_cells
-from reportgen.data.table import Table, check_size, row_numbers
+from reportgen.data.table import Table, check_size, fold, row_numbers
 from reportgen.data.tidy import tidy_table
 from reportgen.errors import SettingError, UserError, did_you_mean
 from reportgen.records.base import note
@@ -44,9 +44,10 @@ def _head(sheet: Any, count: int) -> list[Row]:
 
 
 def _named_sheet(source: str, names: list[str], wanted: int | str) -> str:
-    for name in names:
-        if name.strip().casefold() == str(wanted).strip().casefold():
-            return name
+    for spelling in (str, fold):
+        for name in names:
+            if spelling(name) == spelling(str(wanted)):
+                return name
     if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     raise SettingError(f"{source} has no sheet '{wanted}'.{did_you_mean(wanted, names)}", "sheet")

@@ -5,7 +5,6 @@ from typing import Any
 from reportgen.records.base import Note, note
 from reportgen.records.data import DataCard
 
-IMBALANCED_ABOVE = 0.75
 SVM_ROWS = 5_000
 NEIGHBOUR_ROWS = 20_000
 FOREST_ROWS = 50_000
@@ -13,17 +12,13 @@ BOOSTING_CLASSES = 20
 BOOSTING_COLUMNS = 1_000
 
 
-def is_imbalanced(card: DataCard) -> bool:
-    return max(card.class_counts) > IMBALANCED_ABOVE * card.rows
-
-
 def default_metric(card: DataCard) -> str:
-    return "balanced_accuracy" if is_imbalanced(card) else "accuracy"
+    return "balanced_accuracy" if card.is_imbalanced else "accuracy"
 
 
 def default_models(card: DataCard) -> tuple[dict[str, dict[str, Any]], list[Note]]:
     """The models as a config would list them, and what was skipped or changed and why."""
-    rows, imbalanced = card.train_rows, is_imbalanced(card)
+    rows, imbalanced = card.train_rows, card.is_imbalanced
     models: dict[str, dict[str, Any]] = {}
     notes = [note("default.weighted")] if imbalanced else []
 

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.records.base import Note
 
 Kind = Literal["number", "category", "boolean", "date", "time"]
+IMBALANCED_ABOVE = 0.75
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,10 @@ class DataCard:
     rows_fingerprint: str  # the labels in order, and which rows are held out
     credit: str = ""
     copies: float = 0.0  # the share of held-out rows that also occur among the fitted rows
+
+    @property
+    def is_imbalanced(self) -> bool:
+        return max(self.class_counts) > IMBALANCED_ABOVE * self.rows
 
 
 def value_text(kind: Kind, value: float, digits: int = 4) -> str:
