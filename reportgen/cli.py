@@ -227,9 +227,11 @@ def _report(project: "Project", flags: dict[str, Any], checking: bool = False) -
         terminal.print_run(t, report.run)
     if comparison and (regressed or not flags["quiet"]):
         terminal.print_comparison(t, comparison)
-        if not comparison.ok:
+        if not comparison.ok and comparison.is_acceptable:
             command = f"reportgen accept {shlex.quote(project.document.label)}"
             terminal.print_lines([t("changes.how_to_accept", command=command)])
+    elif comparison:
+        terminal.print_lost_columns(t, comparison)
     terminal.print_failures(t, report.run)
     if not flags["quiet"]:
         terminal.print_lines([str(page)])

@@ -28,7 +28,7 @@ class ProgressDisplay:
         self._logged = -float("inf")
 
     def __call__(self, done: int, total: int, dataset: str) -> None:
-        if not sys.stderr.isatty():
+        if self._bar is None and not sys.stderr.isatty():
             if done == total or time.monotonic() - self._logged > _LOG_SECONDS:
                 self._logged = time.monotonic()
                 echo(f"Fitting: {done} of {total} steps done", err=True)
@@ -113,10 +113,16 @@ def print_failures(t: Words, run: Run) -> None:
 
 
 def print_comparison(t: Words, comparison: Comparison) -> None:
-    print_table(gate_files.score_table(t, comparison))
+    if len(table := gate_files.score_table(t, comparison)) > 1:
+        print_table(table)
     print_lines(f"  {line}" for line in gate_files.note_lines(t, comparison))
     print_lines([gate_files.headline(t, comparison)])
     print_lines(f"  {line}" for line in gate_files.failure_lines(t, comparison))
+
+
+def print_lost_columns(t: Words, comparison: Comparison) -> None:
+    lost = ((d.dataset, one) for d in comparison.datasets for one in d.lost_columns)
+    print_lines((f"{dataset}: {t(one)}" for dataset, one in lost), err=True)
 
 
 def print_accepted(baseline: Snapshot, names: Sequence[str]) -> None:

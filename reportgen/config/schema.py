@@ -244,6 +244,7 @@ class SaveModels(Settings):
 class Config(Settings):
     title: Text = key("The report's title.", "")
     author: Text = key("Shown under the title.", "")
+    notes: Text = key("Your own words, shown under the title.", "")
     logo: str | None = key("A PNG, JPEG, GIF, WebP or SVG file, shown beside the title.")
     lang: Language = key("The report's language.", "en")
     seed: int = key("Seeds the split, folds, generators and models.", 0, ge=0, lt=2**32)
@@ -293,6 +294,11 @@ class Config(Settings):
                 inner = outer.model_copy(update=update)
             merged[setting] = inner
         return spec.model_copy(update=merged)
+
+    def costs(self) -> list[Costs]:
+        """The distinct costs that models' thresholds are tuned for."""
+        aims = (model.threshold for model in (self.models or {}).values())
+        return list(dict.fromkeys(a.costs for a in aims if isinstance(a, Tuning) and a.costs))
 
     def tolerances(self, dataset: str, model: str, entry: str) -> Tolerances:
         """The narrowest setting wins. `entry` is the model's key, which a sweep's models share."""

@@ -158,7 +158,7 @@ def _parse_strictly(
 ) -> tuple[list[Cells], Array, dict[int, int]]:
     """The columns, each row's line, and the length of short rows, which may be mere notes."""
     if separator != " ":
-        body = re.sub(rb'" +(?=%b|\n|$)' % re.escape(separator.encode()), b'"', body)
+        body = _without_spaces_after_quotes(body, separator)
     reader = csv.reader(_lines(body), delimiter=separator, skipinitialspace=True, strict=True)
     width, line = layout.width, layout.first_line
     chunks: list[list[Cells]] = [[] for _ in range(width)]
@@ -191,8 +191,21 @@ def _parse_strictly(
     return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.array(lines, int), short
 
 
+def _without_spaces_after_quotes(body: bytes, separator: str) -> bytes:
+    """Each quoted cell is matched whole, so that nothing inside one is touched."""
+    mark = re.escape(separator.encode())
+    if not re.search(rb'(?m)" +(?:%b|$)' % mark, body):
+        return body
+    cell = rb'(?m)((?:^|%b) *"[^"]*+(?:""[^"]*+)*+")(?: +(?=%b|$))?' % (mark, mark)
+    return re.sub(cell, rb"\1", body)
+
+
 def _ragged(source: str, line: int, length: int, layout: Layout) -> UserError:
-    cure = "Quote any cell that holds the separator" if length > layout.width else "Complete it"
+    cure = (
+        "Quote any cell that holds the separator"
+        if length > layout.width
+        else "The file may have been cut short. Complete the row"
+    )
     return UserError(
         f"{source}, line {line}: the row has {length} cell{'s' * (length != 1)}, but the table "
         f"has {layout.width} columns. {cure}, or set `separator:` or `header:` if the table was "

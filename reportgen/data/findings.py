@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.dataset import Dataset
-from reportgen.data.table import fold, shortlist
+from reportgen.data.table import shortlist
 from reportgen.records.base import Array, Note, note
 from reportgen.records.data import DataCard
+from reportgen.records.text import fold
 
 RARE_BELOW_ROWS = 10
 SMALL_TEST_ROWS = 100

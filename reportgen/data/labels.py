@@ -9,9 +9,10 @@ from reportgen.config.schema import ReadOptions
 from reportgen.data.categories import TRUE_FALSE, Levels, find_levels, numeric_levels, sort_texts
 from reportgen.data.cells import Distinct, distinct, is_text
 from reportgen.data.numbers import plain_number
-from reportgen.data.table import Table, fold
+from reportgen.data.table import Table
 from reportgen.errors import SettingError, did_you_mean
 from reportgen.records.base import Array
+from reportgen.records.text import fold
 
 YES_WORDS = frozenset({"yes", "true", "1", "positive", "はい", "あり", "有", "陽性"})
 NO_WORDS = frozenset({"no", "false", "0", "negative", "いいえ", "なし", "無", "陰性"})

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from statistics import median_high
 
 from reportgen.data.cells import ALWAYS_MISSING, MISSING_WORDS
-from reportgen.data.table import fold
 from reportgen.errors import UserError
 from reportgen.records.base import Note, note
+from reportgen.records.text import fold
 
 HEAD_ROWS = 200
 TITLE_ROWS = 50  # the header is looked for this far down

@@ -10,10 +10,11 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from reportgen.config.schema import ReadOptions
 from reportgen.data.layout import HEAD_ROWS, Row, find_layout, names_held
 from reportgen.data.memory import cell_text, to_cells
-from reportgen.data.table import Table, check_size, fold, row_numbers
+from reportgen.data.table import Table, check_size, row_numbers
 from reportgen.data.tidy import tidy_table
 from reportgen.errors import SettingError, UserError, did_you_mean
 from reportgen.records.base import note
+from reportgen.records.text import fold
 
 
 def read_workbook(source: str, raw: bytes, options: ReadOptions, expected: Sequence[str]) -> Table:

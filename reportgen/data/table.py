@@ -13,6 +13,7 @@ import pyarrow as pa
 from reportgen.config import limits
 from reportgen.errors import UserError
 from reportgen.records.base import Array, Note, note
+from reportgen.records.text import fold
 
 Cells = Any  # a pyarrow array, chunked or not, of text, numbers or booleans
 
@@ -66,12 +67,6 @@ class Table:
     @cached_property
     def _by_folded_name(self) -> dict[str, int]:
         return {fold(name): index for name, index in reversed(self._by_name.items())}
-
-
-def fold(text: str) -> str:
-    """What is left of a name when case, width and spacing do not count."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    return re.sub(r"[\s_]+", "", folded) or folded.strip()
 
 
 def position_name(index: int) -> str:

@@ -65,7 +65,7 @@ def outline(ax: Axes, view: View, labels: Array, **look: Any) -> None:
     while (steps := sum(map(np.count_nonzero, changes := _changes(labels)))) > _OUTLINE_STEPS:
         labels = resampled(labels, len(labels) * 2 // 3)
     # A run of rows or columns with no change between them is traced by its two ends.
-    rows, columns = (_ends_of_runs(changes[side].any(axis=1 - side)) for side in (0, 1))
+    rows, columns = (_ends_of_runs(np.asarray(changes[side].any(axis=1 - side))) for side in (0, 1))
     labels_at_ends, pieces = labels[rows][:, columns], list[Any]()
     bordering = (labels[1:][changes[0]], labels[:, 1:][changes[1]], labels[0, :1])
     for label in np.unique(np.concatenate(bordering))[1:]:

@@ -13,6 +13,7 @@ from reportgen.config.schema import Section
 from reportgen.draw import palette
 from reportgen.draw.sheet import PANEL_HEIGHT, PANEL_WIDTH
 from reportgen.errors import UserError
+from reportgen.page.sections.closeups import given_features
 from reportgen.page.sections.diagnostics import commonest_mistakes
 from reportgen.page.words import Words, score_text
 from reportgen.records.scores import signed, standard_metrics
@@ -45,6 +46,7 @@ class Templates:
             signed=signed,
             standard_metrics=standard_metrics,
             commonest_mistakes=commonest_mistakes,
+            given=given_features,
             own_sections=self._own_sections(project),
         )
 

@@ -38,6 +38,11 @@ class DatasetChange:
     notes: list[Note] = field(default_factory=list)
     models: list[ModelChange] = field(default_factory=list)
 
+    @property
+    def lost_columns(self) -> list[Note]:
+        """Worth a word even when every score has held."""
+        return [one for one in self.notes if one.key in ("change.blank", "change.vanished")]
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -45,10 +50,19 @@ class Comparison:
     notes: list[Note]
 
     @property
+    def _parts(self) -> list[DatasetChange | ModelChange]:
+        return [*self.datasets, *(model for dataset in self.datasets for model in dataset.models)]
+
+    @property
     def regressions(self) -> int:
-        parts: list[DatasetChange | ModelChange] = [*self.datasets]
-        parts += [model for dataset in self.datasets for model in dataset.models]
-        return sum(bool(part.failures) for part in parts)
+        return sum(bool(part.failures) for part in self._parts)
+
+    @property
+    def is_acceptable(self) -> bool:
+        """`accept` refuses a broken, truncated or stale table, and a model that fails."""
+        refused = ("dataset_broken", "min_rows", "max_age", "now_failed", "now_timeout")
+        failures = [one for part in self._parts for one in part.failures]
+        return not any(one.key.removeprefix("change.") in refused for one in failures)
 
     @property
     def ok(self) -> bool:

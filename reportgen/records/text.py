@@ -19,6 +19,12 @@ def one_line(text: str) -> str:
     return printable(re.sub(r"[\r\n\t]+", " ", text))
 
 
+def fold(text: str) -> str:
+    """What is left of a name when case, width and spacing do not count."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return re.sub(r"[\s_]+", "", folded) or folded.strip()
+
+
 def spreadsheet_safe(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
     risky = text.startswith(("=", "+", "-", "@", "\t", "\r")) and not _NUMBER.fullmatch(text)

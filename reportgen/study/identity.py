@@ -16,7 +16,17 @@ if TYPE_CHECKING:
     from reportgen.data.dataset import Dataset
     from reportgen.learn.recipes import Recipe
 
-_PRESENTATION = {"title", "author", "logo", "lang", "templates", "export", "history", "colors"}
+_PRESENTATION = {
+    "title",
+    "author",
+    "notes",
+    "logo",
+    "lang",
+    "templates",
+    "export",
+    "history",
+    "colors",
+}
 
 
 def run_identity(project: Project) -> str | None:

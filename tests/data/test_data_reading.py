@@ -7,7 +7,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from reportgen.config import limits
@@ -154,6 +154,7 @@ def test_any_date_reads_back(day, form):
 
 
 @seeded
+@example(texts=["<>", "<>", '<" ,>', "<\n>"])
 @given(st.lists(st.text('ab ,;"\n|', max_size=6).map("<{}>".format), min_size=4, max_size=8))
 def test_any_quoted_text_reads_back(read, texts):
     stream = io.StringIO()

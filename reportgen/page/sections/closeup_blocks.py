@@ -21,7 +21,7 @@ class Block:
     kind: str
     model: ModelResult
     sentences: list[str] = field(default_factory=list)
-    caveat: str = ""  # when the pictures are not of the scored model as a whole
+    pictured: str = ""  # the kind of panel, when it is not the scored model as a whole
     formulas: list[str] = field(default_factory=list)
     stacks: list[tuple[str, Stack]] = field(default_factory=list)  # with captions
     figures: list[tuple[str, Order[Svg]]] = field(default_factory=list)
@@ -30,7 +30,7 @@ class Block:
 def make_block(desk: Desk, dataset: DatasetResult, kind: str, model: ModelResult) -> Block:
     block = Block(kind, model)
     if kind != "search" and (panel := model.fit.panel) and panel.kind != "exact":
-        block.caveat = desk.words(f"closeups.shows_{panel.kind}")
+        block.pictured = panel.kind
     _MAKE[kind](_Maker(desk, dataset, block))
     return block
 
@@ -188,6 +188,8 @@ def _epochs(maker: _Maker) -> None:
 def _forest(maker: _Maker) -> None:
     t = maker.desk.words
     maker.say("forest_text")
+    if maker.block.model.fit.threshold is not None:
+        maker.say("forest_threshold")
     for number, single in enumerate(maker.block.model.fit.closeups.single_trees, 1):
         layer: Layer = ("layers.regions", (single, maker.desk.colours(maker.dataset)))
         maker.stack(t("closeups.tree_number", number=number), layer)

@@ -8,7 +8,9 @@ from reportgen.config.schema import Closeup
 from reportgen.page.desk import Desk, Stack
 from reportgen.page.sections.boundaries import panel_title, regions
 from reportgen.page.sections.closeup_blocks import Block, make_block
+from reportgen.records.data import DataCard
 from reportgen.records.results import DatasetResult, ModelResult
+from reportgen.records.text import fold
 
 _CURVED = ("svm", "mlp", "gaussian_process", "qda", "naive_bayes", "logistic_regression")
 
@@ -35,6 +37,12 @@ def show(desk: Desk, dataset: DatasetResult) -> Shown:
                 [("overlays.normals", (gradients,))],
             )
     return Shown(blocks, normals)
+
+
+def given_features(case: dict[str, object], card: DataCard) -> list[tuple[str, object]]:
+    """What an inline case says of the features. Its other values may be identifiers."""
+    features = {fold(column.name) for column in card.features}
+    return [(name, value) for name, value in case.items() if fold(name) in features]
 
 
 def _chosen(desk: Desk, dataset: DatasetResult) -> Iterator[tuple[str, ModelResult]]:

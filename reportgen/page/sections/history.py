@@ -10,35 +10,42 @@ from reportgen.records.snapshot import DatasetState, Snapshot
 
 
 def show(desk: Desk, dataset: DatasetResult, records: list[Snapshot]) -> Order[Svg] | None:
-    """`records` ends with today's."""
+    """`records` ends with today's. A build in which the dataset was broken leaves a gap."""
     t, metric = desk.words, dataset.metric
-    records = [record for record in records if dataset.name in record.datasets]
-    if len(records) < 2:
+    known = {
+        at: r.datasets[dataset.name] for at, r in enumerate(records) if dataset.name in r.datasets
+    }
+    if len(known) < 2:
         return None
-    states = [record.datasets[dataset.name] for record in records]
+    states = list(known.values())
     split = "cv" if dataset.card.folds else "test" if dataset.card.test_rows else None
     if split is None:
         return None
     series = {
-        t.model(model.name): [_score(state, model.name, metric, split) for state in states]
+        t.model(model.name): [
+            _score(known.get(at), model.name, metric, split) for at in range(len(records))
+        ]
         for model in dataset.models
     }
     marks: dict[str, list[object]] = {
         "data": [state.fingerprint for state in states],
         "settings": [(s.settings, {n: m.settings for n, m in s.models.items()}) for s in states],
-        "libraries": [record.libraries for record in records],
+        "libraries": [records[at].libraries for at in known],
     }
     events = {
-        t(f"history.{kind}"): [at for at, (a, b) in enumerate(pairwise(values), 1) if a != b]
+        t(f"history.{kind}"): [
+            at for at, (a, b) in zip(list(known)[1:], pairwise(values), strict=True) if a != b
+        ]
         for kind, values in marks.items()
     }
-    days = [record.created[:10] for record in records]
+    one_day = records[0].created[:10] == records[-1].created[:10]
+    days = [record.created[11:19] if one_day else record.created[:10] for record in records]
     label = t("history.axis", metric=t.metric(metric), split=t(f"split.{split}"))
     return desk.figure([dataset.name, "history"], "charts.trend", days, series, events, label)
 
 
-def _score(state: DatasetState, model: str, metric: str, split: str) -> float | None:
-    stored = state.models.get(model)
+def _score(state: DatasetState | None, model: str, metric: str, split: str) -> float | None:
+    stored = state.models.get(model) if state else None
     if stored is None:
         return None
     if split == "test":

@@ -71,8 +71,7 @@ def _performance(t: Words, dataset: DatasetResult, name: str) -> list[str]:
     card = dataset.card
     positive = "" if card.positive is None else card.classes[card.positive]
     key = f"verdict.score.{metric if plain else 'other'}"
-    # A score that is not perfect never reads as 100 of 100.
-    told = number(min(score, 0.99) if plain and score < 1 else score)
+    told = str(_of_100(score)) if plain else number(score)
     sentences = [t(key, model=t.model(name), score=told, metric=metric, positive=positive)]
     if split == "cv":
         sentences.append(t("verdict.from_folds"))
@@ -87,7 +86,17 @@ def _performance(t: Words, dataset: DatasetResult, name: str) -> list[str]:
         span = model.fit.interval
         if dataset.verdict.beats_guessing and span and span[0] <= guess <= span[1]:
             sentences.append(t("verdict.unconfirmed"))
+    if metric != "accuracy" and card.positive is not None and (held := model.fit.held_out):
+        recall, precision = held.recall[card.positive], held.precision[card.positive]
+        if recall is not None and precision is not None:
+            shares = {"recall": _of_100(recall), "precision": _of_100(precision)}
+            sentences.append(t("verdict.finds", model=t.model(name), label=positive, **shares))
     return sentences
+
+
+def _of_100(share: float) -> int:
+    """What is not perfect never reads as 100 of 100."""
+    return 100 if share == 1 else min(99, round(100 * share))
 
 
 def rank_diagram(desk: Desk, ranking: Ranking | None) -> Order[Svg] | None:
