@@ -123,6 +123,9 @@ class Tolerances(Settings):
     min_recall_rows: int = key("A fall of recall counts from this many rows.", 5, ge=1)
     max_flipped: Share = key("Share of held-out rows that may go from right to wrong.", 0.02)
     max_area: Share = key("Share of the plotted area that may change class.", 0.05)
+    fail_on: list[Literal["blank", "vanished", "drifted"]] = key(
+        "Changes to a column that fail a dataset even if its scores hold.", []
+    )
     floors: dict[str, float] = key("The worst allowed held-out score, by metric.", {})
 
 
@@ -231,6 +234,8 @@ class ModelSpec(Settings):
         tunes = isinstance(self.threshold, Tuning)
         if self.file is not None and (self.params or self.search or self.sweep or tunes):
             raise ValueError("a fitted model is not refitted, so it has nothing to set or tune")
+        if self.check.fail_on:
+            raise ValueError("`fail_on` is about columns, so it goes in a dataset's `check`")
         if both := sorted(self.search.keys() & self.sweep.keys()):
             raise ValueError(f"`{both[0]}` is under both `search` and `sweep`")
         return self
@@ -250,7 +255,7 @@ class Config(Settings):
     seed: int = key("Seeds the split, folds, generators and models.", 0, ge=0, lt=2**32)
     split: OptionalSplit = key("How test rows are held out, or none.", Split.model_construct())
     cv: OptionalCV = key("Cross-validation, or none.", CrossValidation.model_construct())
-    metric: str = key("The headline metric: auto, or a scikit-learn scorer's name.", "auto")
+    metric: str = key("The headline metric: auto, cost, or a scikit-learn scorer.", "auto")
     margin: float = key("A gap this small in the metric does not matter.", 0.01, ge=0)
     scale: bool = key("Standardise numbers.", True)
     resolution: int = key("Boundary cells per axis.", 512, ge=16, le=4096)

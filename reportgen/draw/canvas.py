@@ -13,9 +13,9 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.ticker import MaxNLocator
 
 from reportgen.draw.fonts import JAPANESE_FAMILY, japanese_font
+from reportgen.draw.measure import shortened, text_width
 from reportgen.draw.palette import INK, MUTED, PAPER, RULE, colour
 from reportgen.records.data import Column, value_text
-from reportgen.records.text import shortened, text_width
 
 TEXT = 9.0
 WIDTH = 280.0  # fits a phone at full size

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from reportgen.draw.canvas import TEXT, add_legend, chart, row_chart, series_style
+from reportgen.draw.measure import shortened, text_width
 from reportgen.draw.palette import ACCENT, INK, MUTED, PAPER, RULE, colour
 from reportgen.records.base import Array
 from reportgen.records.scores import Importance, Search
-from reportgen.records.text import shortened, text_width
 
 Span = tuple[float, float]
 

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from reportgen.draw.canvas import TEXT, add_legend, chart, series_style, ticks
+from reportgen.draw.measure import shortened, text_width
 from reportgen.draw.palette import INK, PAPER
-from reportgen.records.text import shortened, text_width
 from reportgen.records.trees import GainCurve
 
 _WIDTH = 340

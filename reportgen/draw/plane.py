@@ -11,11 +11,11 @@ from matplotlib.lines import Line2D
 
 from reportgen.draw.canvas import TEXT, add_legend, legend_height, ticks
 from reportgen.draw.layers import marker_look, ring_look
+from reportgen.draw.measure import shortened, text_width
 from reportgen.draw.palette import MUTED
 from reportgen.draw.render import drawer
 from reportgen.draw.sheet import PANEL_HEIGHT, PANEL_WIDTH, Layer, Sheet
 from reportgen.records.plane import View
-from reportgen.records.text import shortened, text_width
 
 _TITLE = 40
 _GUTTER = 24

@@ -10,10 +10,10 @@ from matplotlib.ticker import MaxNLocator
 
 from reportgen.draw.canvas import TEXT, ticks
 from reportgen.draw.layers import extent, in_data_units, traced
+from reportgen.draw.measure import shortened
 from reportgen.draw.palette import INK, MUTED, RULE
 from reportgen.records.base import Array
 from reportgen.records.plane import Field, View
-from reportgen.records.text import shortened
 
 _QUADS = 22
 

@@ -8,9 +8,10 @@ from typing import Any
 import pygraphviz
 
 from reportgen.draw.fonts import JAPANESE_FAMILY
+from reportgen.draw.measure import shortened, text_width
 from reportgen.draw.palette import EDGE, INK, MUTED, PAPER
 from reportgen.draw.svg import CLASS_PREFIX
-from reportgen.records.text import one_line, shortened, text_width
+from reportgen.records.text import one_line
 from reportgen.records.trees import Node, Tree
 
 _HEAD, _DETAIL = 10.5, 8.5

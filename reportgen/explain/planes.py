@@ -54,6 +54,7 @@ def planes_for(dataset: Dataset, spec: DatasetSpec, pinned: Sequence[str]) -> li
         return [plane("exact", dataset.plot or tuple(range(len(names))))]
     numbers = _plottable_numbers(dataset, X)
     kept = tuple(names.index(name) for name in pinned if name in names)
+    kept = tuple(feature for feature in kept if not np.isnan(typical[feature]))  # not gone blank
     pair = dataset.plot or (kept if len(kept) == 2 else telling_pair(dataset))
     if spec.view == "pca" or (spec.view == "features" and len(numbers) < 2 and not dataset.plot):
         return [plane("pca", (), _project(dataset, rows)), plane("slice", pair)]
@@ -106,7 +107,7 @@ def _plottable_numbers(dataset: Dataset, X: Array) -> list[int]:
     numbers = [i for i, column in enumerate(dataset.columns) if not column.is_categorical]
     ordered = np.sort(X[:2000, numbers], axis=0)
     distinct = (np.diff(ordered, axis=0) > 0).sum(axis=0) + 1
-    for least in (8, 2):
+    for least in (12, 6, 2):
         if len(spread := [i for i, n in zip(numbers, distinct, strict=True) if n >= least]) >= 2:
             return spread
     return []

@@ -39,6 +39,9 @@ def compare_snapshots(
             same = same_data(before, now)
             failures = failures + target_failures(before, now)
             notes = data_notes(before, now, same)
+            fatal = [f"change.{kind}" for kind in allowed(name, "").fail_on]
+            failures += [one for one in notes if one.key in fatal]
+            notes = [one for one in notes if one.key not in fatal]
         models = []
         for model in now.models | (before.models if before else {}):
             limits = allowed(name, model)

@@ -59,14 +59,13 @@ def confusion_matrix(truth: Array, predicted: Array, classes: int) -> Array:
 def score(metrics: Iterable[str], truth: Array, prediction: Prediction, card: DataCard) -> Scores:
     """Averages cover the classes that occur in these rows. An undefined metric is left out."""
     confusion = confusion_matrix(truth, prediction.labels, len(card.classes))
-    values = {name: _one(name, truth, prediction, confusion, card.positive) for name in metrics}
+    values = {name: _one(name, truth, prediction, confusion, card) for name in metrics}
     return {name: float(v) for name, v in values.items() if v is not None and np.isfinite(v)}
 
 
-def _one(
-    name: str, truth: Array, prediction: Prediction, confusion: Array, positive: int | None
-) -> Any:
+def _one(name: str, truth: Array, prediction: Prediction, confusion: Array, card: DataCard) -> Any:
     right, actual, called = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
+    positive = card.positive
     present, either = actual > 0, actual + called
     match name:
         case "accuracy":
@@ -83,6 +82,9 @@ def _one(
                 return None
             sides = np.flatnonzero(present) if positive is None else [positive]
             return np.mean([_auc(truth == side, confidence[:, side]) for side in sides])
+        case "cost" if card.costs and positive is not None:
+            mistakes = confusion[1 - positive, positive], confusion[positive, 1 - positive]
+            return np.dot(card.costs, mistakes) / len(truth)
         case "log_loss":
             if prediction.probability is None:
                 return None

@@ -68,6 +68,7 @@ class DataCard:
     fingerprint: str  # features and labels as read, whatever the file's format
     rows_fingerprint: str  # the labels in order, and which rows are held out
     credit: str = ""
+    costs: tuple[float, float] | None = None  # of a false alarm and a miss, for `metric: cost`
     copies: float = 0.0  # the share of held-out rows that also occur among the fitted rows
 
     @property

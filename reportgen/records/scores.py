@@ -7,11 +7,12 @@ import numpy as np
 from reportgen.records.base import Array, Note
 
 Scores = dict[str, float]  # by metric; an unavailable one is absent
+LOWER_IS_BETTER = ("log_loss", "cost")
 
 
 def signed(metric: str, value: float) -> float:
-    """A score turned so that higher is better. Only log loss is reported the other way up."""
-    return -value if metric == "log_loss" else value
+    """A score turned so that higher is better."""
+    return -value if metric in LOWER_IS_BETTER else value
 
 
 def standard_metrics(classes: int) -> list[str]:

@@ -62,7 +62,7 @@ def dataset_identity(dataset: "Dataset") -> str:
         content.update(array.ravel("K").data)
     card = dataset.card
     parts = (dataset.columns, dataset.labels.tolist(), dataset.groups, dataset.times)
-    return digest(content.digest(), parts, card.classes, card.positive, card.folds)
+    return digest(content.digest(), parts, card.classes, card.positive, card.folds, card.costs)
 
 
 def _is_pinned(spec: ModelSpec) -> bool:

@@ -55,6 +55,10 @@ def make_plan(project: Project, aim: Aim) -> tuple[list[DatasetPlan], dict[str, 
             _metric(project, name, 2)
             continue
         metric = _metric(project, name, len(dataset.card.classes))
+        if metric == "cost":
+            (costs,) = config.costs()
+            prices = costs.false_positive, costs.false_negative
+            dataset = replace(dataset, card=replace(dataset.card, costs=prices))
         plans.append(_plan(project, name, spec, dataset, metric, recipes, pinned, aim))
         _check_names(project, plans[-1])
     document.raise_mistakes()
@@ -107,7 +111,12 @@ def _metric(project: Project, name: str, classes: int) -> str:
     own = "metric" in project.config.datasets[name].model_fields_set
     metric = project.config.dataset(name).metric
     try:
-        return metric if metric == "auto" else checked_metric(metric, classes, "metric")
+        if metric == "cost" and (classes != 2 or len(project.config.costs()) != 1):
+            raise SettingError(
+                "'cost' needs two classes, and one set of `costs` under the models' `threshold`",
+                "metric",
+            )
+        return metric if metric in ("auto", "cost") else checked_metric(metric, classes, "metric")
     except SettingError as error:
         project.document.report(("datasets", name) if own else (), error)
         return "auto"

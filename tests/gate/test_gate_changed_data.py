@@ -140,3 +140,14 @@ def test_automatic_choices_are_kept_and_todays_are_told(project, notes):
     assert told["pinned.features"] == {"names": ["extra"]}
     assert "noise" in told["pinned.plot"]["names"]
     assert "Nearest neighbours" in set(today["models"]) - set(told["pinned.models"]["names"])
+
+
+def test_a_blank_column_that_costs_nothing_fails_only_if_asked(project, failures, notes):
+    table = project.rows().assign(spare=np.random.default_rng(5).normal(size=len(project.rows())))
+    project.write(table)
+    project.accept()
+    project.write(table.assign(spare=np.nan)[::-1])
+    report = project.check()
+    assert report.ok
+    assert notes(report)["blank"] == {"names": ["spare"]}
+    assert list(failures(project.check(check={"fail_on": ["blank"]}))) == ["blank"]

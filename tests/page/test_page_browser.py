@@ -68,7 +68,7 @@ def test_every_figure_is_there_with_scripts_off(visit, lang):
 def test_no_label_is_clipped_by_its_figure(visit, lang):
     page = visit(lang)
     page.evaluate(UNFOLD)
-    clipped = page.evaluate("""() => [...document.querySelectorAll("svg.plot text")].filter(text => {
+    clipped = page.evaluate("""() => [...document.querySelectorAll(".plot text")].filter(text => {
         const a = text.getBoundingClientRect(), b = text.closest("svg").getBoundingClientRect();
         return a.left < b.left - 1 || a.right > b.right + 1 || a.top < b.top - 2
             || a.bottom > b.bottom + 2;

@@ -119,7 +119,7 @@ def test_sections_come_in_the_order_given_and_others_are_not_computed():
 def test_a_template_folder_overrides_a_block_and_a_section_and_adds_one(write):
     write(
         "mine/page.html",
-        '{% extends "reportgen/page.html" %}{% block footer %}For {{ config.author }}{% endblock %}',
+        '{% extends "reportgen/page.html" %}{% block footer %}To {{ config.author }}{% endblock %}',
     )
     write("mine/sections/scores.html", "<p>{{ run.datasets[0].card.rows }} rows were scored</p>")
     write("mine/sections/Next_steps.html", "<p>Ship {{ run.datasets[0].verdict.best }}</p>")
@@ -128,7 +128,7 @@ def test_a_template_folder_overrides_a_block_and_a_section_and_adds_one(write):
     write("logo.png", "").write_bytes(picture.getvalue())
     settings = {"templates": "mine", "author": "R&D", "logo": "logo.png", "sections": ["scores"]}
     page = reportgen.build(SMALL | settings).html
-    assert "<footer>For R&amp;D</footer>" in page
+    assert "<footer>To R&amp;D</footer>" in page
     assert "120 rows were scored" in page
     assert re.search(r"<h2>Next steps</h2>\s*<p>Ship Tree</p>", page)
     assert base64.b64encode(picture.getvalue()).decode() in page

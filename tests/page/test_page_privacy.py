@@ -36,7 +36,7 @@ def test_no_output_holds_identifiers_left_out_values_or_paths(tmp_path, write, t
         datasets:
           people: {{file: "{tmp_path}/secret folder/people.csv", target: label, exclude: branch}}
           inline:
-            data: {{x: [1, 2, 3, 4], who: [Surname1, Surname2, Surname3, Surname4], y: [a, a, b, b]}}
+            data: {{x: [1,2,3,4], who: [Surname1, Surname2, Surname3, Surname4], y: [a,a,b,b]}}
             target: y
             features: [x]
             split: none

@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import reportgen
+from reportgen.draw.measure import shortened, text_width
 from reportgen.page.words import Words, score_text
-from reportgen.records.text import shortened, text_width
 
 AWKWARD = ["<=50K", "$10-$20", "_other", r"a\Nb", "=1+1", "end\\", "<b>&amp;", "{x}`y`", "快晴"]
 
@@ -75,7 +75,8 @@ def test_each_class_keeps_one_colour_everywhere(table_of):
 def test_japanese_labels_get_a_font_in_an_english_page_and_no_warnings(table_of, cli, write):
     table_of(["快晴", "曇"]).to_csv("t.csv", index=False)
     write("c.yaml", "{cv: none, export: png, sections: [boundaries, trees], "
-          "datasets: {天気: {file: t.csv, target: label}}, models: {木: decision_tree}}")  # fmt: skip
+          "datasets: {天気: {file: t.csv, target: label}}, "
+          "models: {木: decision_tree}}")  # fmt: skip
     result = cli("build", "c.yaml", "--out", "out", "--quiet")
     assert (result.returncode, result.stderr) == (0, "")
     page = Path("out", "index.html").read_text("utf-8")
