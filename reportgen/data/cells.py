@@ -34,7 +34,7 @@ class Distinct:
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
 
     def per_row(self, per_text: Array, missing: float = np.nan) -> Array:
-        values: Array = np.append(per_text, missing)[self.codes]
+        values: Array = np.append(per_text, [missing])[self.codes]
         return values
 
     def first(self, among: Array) -> tuple[int, str]:

@@ -32,7 +32,7 @@ def _decode(values: Array, column: Column) -> Array:
     levels = _levels(column)
     if gaps.any():
         numeric = levels.dtype.kind in "if"
-        levels = np.append(levels.astype(float if numeric else object), np.nan)
+        levels = np.append(levels.astype(float if numeric else object), [np.nan])
     decoded: Array = levels[np.where(gaps, -1, np.round(values)).astype(np.intp)]
     return decoded
 
