@@ -59,6 +59,7 @@ class KerasNetwork:
         loss_name = getattr(self.network_.loss, "name", str(self.network_.loss))
         if units > 1 and "sparse" not in loss_name.lower():
             y = np.eye(units)[y]
+        y = y.astype(np.float32)  # JAX warns of 64-bit input
         watch = self.after_epoch
         callbacks = (
             [keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: watch())] if watch else []

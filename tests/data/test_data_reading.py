@@ -92,7 +92,7 @@ def test_text_stays_text(read, cells):
         ("x,y\n1,é\n", {"encoding": "ascii"}, "line 2: the text is not ascii"),
         ("x,y\n1,a\n", {"encoding": "klingon"}, "no text encoding"),
         ("x,y\n1,a\n", {"file": "tt.csv"}, "Did you mean 't.csv'"),
-        (gzip.compress(b"x,y\n1,a\n" * 99)[:30], {}, "gzip"),
+        (gzip.compress(b"x,y\n1,a\n" * 99, mtime=0)[:30], {}, "gzip"),
         (b"PK\x03\x04 cut off", {}, "Excel"),
         (b"PAR1\x15\x00 cut off", {}, "Parquet"),
         ("@relation r\n@attribute x numeric\n@attribute y {a,b}\n@data\n1,c\n", {}, "line 5"),

@@ -65,6 +65,7 @@ def test_concurrent_builds_do_not_mix():
     assert len(set(published().values())) == 1
 
 
+@pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
 def test_a_kill_before_any_rename_leaves_whole_files_that_the_next_build_replaces():
     new = edition("new", "added")
     for renames in count():
