@@ -109,7 +109,9 @@ def test_a_tree_that_points_outside_itself_is_refused(field):
 
 def test_fitted_models_are_scored_without_refitting_and_drawn_as_slices():
     other = mixed_table(40)
-    theirs = by_hand(LogisticRegression(fit_intercept=False)).fit(other.drop(columns="label"), other["label"])
+    theirs = by_hand(LogisticRegression(fit_intercept=False)).fit(
+        other.drop(columns="label"), other["label"]
+    )
     skops.io.dump(theirs, "theirs.skops")
     joblib.dump(theirs, "theirs.joblib")
     model = {"type": "logistic_regression", "params": {"fit_intercept": False}}
