@@ -77,11 +77,7 @@ def compare(
 
     if not isinstance(models, Mapping | None) or not isinstance(datasets, Mapping):
         raise UserError('name each model and dataset: compare({"SVM": SVC()}, {"mine": (X, y)})')
-    # A pipeline picks its columns by name, so none may be missing.
-    has_pipeline = any(
-        hasattr(getattr(model, "estimator", model), "steps") for model in (models or {}).values()
-    )
-    entries = {name: dataset_entry(name, given, has_pipeline) for name, given in datasets.items()}
+    entries = {name: dataset_entry(name, given, models or {}) for name, given in datasets.items()}
     config = settings | {"datasets": entries}
     if models is not None:
         config["models"] = {

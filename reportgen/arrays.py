@@ -9,21 +9,34 @@ import pandas as pd
 from reportgen.errors import UserError
 
 
-def dataset_entry(name: str, given: Any, keep_columns: bool) -> Any:
-    """`keep_columns` makes every column a feature, even one that would be left out as useless."""
+def dataset_entry(name: str, given: Any, models: Mapping[str, Any]) -> Any:
+    """A column that one of the models picks is a feature, even if it looks like an identifier."""
     if isinstance(given, Mapping):
         return given
     if not isinstance(given, tuple | list) or len(given) != 2:
         raise UserError(f"dataset '{name}': give (X, y), or (DataFrame, the target's name)")
     X, y = (part.to_pandas() if hasattr(part, "to_pandas") else part for part in given)
-    if not isinstance(X, pd.DataFrame):
-        table, target = _with_labels(name, _frame(name, X), y, may_hold_them=False)
-        keep_columns = True  # they are known by position alone
-    else:
+    picked = [column for model in models.values() for column in _picked_columns(model)]
+    if isinstance(X, pd.DataFrame):
         table, target = (X, y) if isinstance(y, str) else _with_labels(name, X, y)
-    features = [at for at, column in enumerate(table.columns, 1) if column != target]
-    keep_columns = keep_columns and target in table.columns
-    return {"data": table, "target": target} | ({"features": features} if keep_columns else {})
+        by_position = not all(isinstance(column, str) for column in picked)
+    else:
+        table, target = _with_labels(name, _frame(name, X), y, may_hold_them=False)
+        by_position = True
+    entry = {"data": table, "target": target}
+    if by_position and target in table.columns:  # leaving one out would shift the rest
+        return entry | {"features": [at for at, c in enumerate(table.columns, 1) if c != target]}
+    return entry | {"keep": [column for column in table.columns if column in picked]}
+
+
+def _picked_columns(model: Any) -> list[Any]:
+    """The names or positions that the model's column transformers ask for."""
+    if isinstance(model, type) or not hasattr(model, "get_params"):
+        return []
+    parts = (model, *model.get_params().values())
+    selectors = [step[2] for part in parts for step in getattr(part, "transformers", ())]
+    listed = (np.ravel(selector).tolist() for selector in selectors if not callable(selector))
+    return [column for columns in listed for column in columns]
 
 
 def _with_labels(name: str, X: Any, y: Any, may_hold_them: bool = True) -> tuple[Any, str]:

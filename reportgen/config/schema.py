@@ -173,6 +173,7 @@ class DatasetSpec(ReadOptions):
     target: ColumnName | None = key("The column to predict: a name or a 1-based number.")
     features: Columns | None = key("Use exactly these columns.")
     exclude: Columns = key("Leave these columns out.", [])
+    keep: Columns = key("Never leave these columns out automatically.", [])
     categorical: Columns = key("Treat these columns as categories.", [])
     positive: Text | None = key("Of two classes, the one to find.")
     plot: Columns | None = key("The two features to plot.", min_length=2, max_length=2)

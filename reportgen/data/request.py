@@ -14,6 +14,7 @@ class Request:
     target: int | None
     features: list[int] | None
     exclude: set[int]
+    keep: set[int]  # never left out automatically
     categorical: set[int]
     plot: list[int]
     group: int | None
@@ -56,6 +57,7 @@ def find_request(
         target=target,
         features=None if spec.features is None else list(dict.fromkeys(features.values())),
         exclude=set(several("exclude").values()),
+        keep={*several("keep").values(), *plot.values()},
         categorical=set(several("categorical").values()),
         plot=list(plot.values()),
         group=one(spec.split.group if spec.split else None, "split", "group"),

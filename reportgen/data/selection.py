@@ -35,7 +35,7 @@ def select_features(
     found = (table.find(name) for name in pinned or ())
     kept = [c for c in found if c is not None and c != request.target and c not in request.exclude]
     if kept:
-        kept = list(dict.fromkeys([*kept, *request.plot]))
+        kept = list(dict.fromkeys([*kept, *sorted(request.keep & set(candidates))]))
 
     def examine(column: int) -> tuple[Typed, str | None] | None:
         try:
@@ -44,7 +44,7 @@ def select_features(
             if kept and column not in kept:
                 return None  # a column that the baseline never used must not stop the comparison
             raise
-        if training is None or column in request.plot or column in reasons:
+        if training is None or column in request.keep or column in reasons:
             return read, None
         return read, reason_to_leave_out(read, training)
 

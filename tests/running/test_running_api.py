@@ -89,6 +89,20 @@ def test_estimators_and_pipelines_are_cloned_and_never_altered():
 
 
 @pytest.mark.parametrize(
+    ("picked", "features"),
+    [(None, ["size"]), (["size", "row"], ["row", "size"]), ([1], ["row", "size", "email"])],
+)
+def test_a_pipeline_keeps_only_the_identifiers_that_it_asks_for(picked, features):
+    emails = [f"someone{at}@example.com" for at in range(80)]
+    frame = pd.DataFrame({"row": range(80), "size": X[:, 0], "email": emails})
+    first = make_column_transformer((StandardScaler(), picked)) if picked else StandardScaler()
+    models = {"Pipeline": make_pipeline(first, LogisticRegression())}
+    report = reportgen.compare(models, {"mine": (frame, Y)}, **QUICK)
+    report.assert_ok()
+    assert report.results["datasets"]["mine"]["features"] == features
+
+
+@pytest.mark.parametrize(
     ("models", "datasets", "cause"),
     [
         ([LogisticRegression()], {"d": (X, Y)}, "name each"),
