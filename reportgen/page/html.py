@@ -116,10 +116,8 @@ class Page:
             whole["history"] = {d.name: history.show(desk, d, past.history) for d in run.datasets}
         if past.comparison and past.baseline:
             whole["changes"] = changes.show(desk, run, past.comparison, past.baseline, past.today)
-        if rows := [self._shown["boundaries"].get(dataset.name) for dataset in run.datasets]:
-            grid = [
-                [row.data.sheet, *(p.sheet for p in row.panels.values())] for row in rows if row
-            ]
-            if grid:
-                desk.offer(["grid"], "plane.sheets", grid)
+        rows = [self._shown["boundaries"].get(dataset.name) for dataset in run.datasets]
+        grid = [[row.data.sheet, *(p.sheet for p in row.panels.values())] for row in rows if row]
+        if grid:
+            desk.offer(["grid"], "plane.sheets", grid)
         return whole

@@ -35,10 +35,10 @@ class Studio:
         self._orders: dict[str, Order[Any]] = {}
         self._fresh: list[tuple[str | None, Order[Any]]] = []
 
-    def open(self, painters: int = _MOST_PAINTERS) -> Pool:
+    def open(self) -> Pool:
         """Called early when there will be drawing, so that matplotlib loads in the background."""
         if self._pool is None:
-            size = min(self._options.jobs, painters)
+            size = min(self._options.jobs, _MOST_PAINTERS)
             self._pool = Pool(size, self._options.fork, setup=render.prepare_painter, nice=True)
         return self._pool
 
